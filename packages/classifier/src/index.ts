@@ -1,0 +1,3 @@
+export type * from "./facts.ts";
+export { higherTier, isAbove, needsPerson, TIERS } from "./tiers.ts";
+export type * from "./types.ts";

@@ -1,0 +1,2 @@
+export { type ReasonCode, REASONS } from "./reasons.ts";
+export type * from "./types.ts";
