@@ -1,2 +1,21 @@
+export { MARKER_FIELD } from "./api.ts";
+export { type BundleContents, writeBundle } from "./audit/write-bundle.ts";
+export { createOkedClient } from "./client.ts";
+export { digest } from "./digest.ts";
+export { verifySignedBy } from "./envelope.ts";
 export { ReceiptError, type ReceiptErrorCode, ServiceError } from "./errors.ts";
+export {
+  type ChainHead,
+  type ChainHeadBody,
+  chainHeadSchema,
+  type Decider,
+  type Envelope,
+  keyListSchema,
+  type Receipt,
+  type ReceiptBody,
+  type ReceiptKey,
+  receiptSchema,
+} from "./formats.ts";
+export { publicKeyOf, signEnvelope, type SigningKey } from "./sign.ts";
+export { type Subject, subjectOf, type SubjectParts } from "./subject.ts";
 export type * from "./types.ts";

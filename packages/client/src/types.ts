@@ -61,6 +61,9 @@ export interface OkedClient {
   status(approvalId: string, options?: CallOptions): Promise<Answer | undefined>;
   /** Throws `ReceiptError` when the receipt will never count, and `ServiceError` when the keys are out of reach. */
   verify(receipt: unknown, expected: Expectation, options?: CallOptions): Promise<VerifiedDecision>;
+  /** Resolves when the service accepts the API key. It raises no card. */
+  checkKey(options?: CallOptions): Promise<void>;
+  /** Ends every call, held ones too. Their approvals stay open at the service. */
   close(): Promise<void>;
 }
 
