@@ -1,1 +1,2 @@
-export type * from "./types.ts";
+export { createGithubFacts } from "./github-facts.ts";
+export type { GithubFacts, GithubFactsOptions, Inquiry, LookupEvent } from "./types.ts";
