@@ -22,7 +22,7 @@ export interface RequestHead {
 /** A body of which only the start is in memory, because it is long or still arriving. */
 export interface PartialBody {
   readonly start: Uint8Array;
-  /** Known once the last byte has arrived. */
+  /** Known once the last byte has arrived. `digest` is the request's `bodyDigest`. */
   readonly whole?: { readonly size: number; readonly digest: string };
 }
 
@@ -117,6 +117,8 @@ export interface CanonicalRequest extends RawRequest {
   readonly methodOverrides: readonly string[];
   /** A credential placeholder stands in a GitHub path or query. */
   readonly hasPlaceholder: boolean;
+  /** Hex SHA-256 of the body, or `kind:hex` of its stable form. Undefined while it cannot be known. */
+  readonly bodyDigest: string | undefined;
 }
 
 export interface RequestIdentity {
