@@ -1,4 +1,7 @@
 export { MARKER_FIELD } from "./api.ts";
+export { auditReceipts } from "./audit/audit.ts";
+export { MAX_PROOF_BYTES, parseKeyList } from "./audit/read-proof.ts";
+export type * from "./audit/types.ts";
 export { type BundleContents, writeBundle } from "./audit/write-bundle.ts";
 export { createOkedClient } from "./client.ts";
 export { digest } from "./digest.ts";

@@ -1,0 +1,50 @@
+import { createPublicKey, type KeyObject, verify } from "node:crypto";
+import { promisify } from "node:util";
+import { decodePublicKey } from "../ed25519.ts";
+import { badSignature, checkKeyCovers, type Opened } from "../envelope.ts";
+import type { ReceiptKey } from "../formats.ts";
+import { pinnedKeyGiven } from "../pinned-key.ts";
+import type { Signer } from "./types.ts";
+
+const verifyInPool = promisify(verify);
+
+export interface Signers {
+  /** Rejects with `ReceiptError`. */
+  check(envelope: Opened<{ issued_at: string }>): Promise<void>;
+  /** Those whose signatures were met. */
+  used(): Signer[];
+}
+
+/**
+ * Keys that are given stand alone. Otherwise the pinned key comes before a bundle's own.
+ * A file may hold 100,000 signatures, so these go to OpenSSL on the thread pool, which applies the same
+ * equation as ../ed25519.ts in a fraction of the time.
+ */
+export function createSigners(
+  given: readonly ReceiptKey[] | undefined,
+  bundled: readonly ReceiptKey[],
+): Signers {
+  const from = (source: Signer["source"], keys: readonly ReceiptKey[]): Signer[] =>
+    keys.map((key) => ({ key, source }));
+  const signers = given
+    ? from("given", given)
+    : [...from("bundle", bundled), ...from("pinned", [pinnedKeyGiven(bundled)])];
+  const byId = new Map(signers.map((signer) => [signer.key.kid, signer]));
+  const imported = new Map<ReceiptKey, KeyObject | undefined>();
+
+  return {
+    async check({ kid, body, message, signature }) {
+      const key = byId.get(kid)?.key;
+      checkKeyCovers(key, body.issued_at);
+      if (!imported.has(key)) imported.set(key, importKey(key));
+      const publicKey = imported.get(key);
+      if (!publicKey || !(await verifyInPool(null, message, publicKey, signature))) throw badSignature();
+    },
+    used: () => signers.filter(({ key }) => imported.has(key)),
+  };
+}
+
+function importKey({ public_key: x }: ReceiptKey): KeyObject | undefined {
+  if (!decodePublicKey(Buffer.from(x, "base64url"))) return undefined;
+  return createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
+}
