@@ -1,0 +1,67 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from "yaml";
+import { messageOf } from "../errors.ts";
+import type { Fault } from "./faults.ts";
+import type { KeyPath } from "./types.ts";
+
+export interface YamlDocument {
+  /** Undefined when there are faults. */
+  readonly value: unknown;
+  readonly faults: readonly Fault[];
+  readonly lineOf: (path: KeyPath) => number;
+}
+
+function explain({ code, message, pos }: YAMLError, source: string): string {
+  if (code === "DUPLICATE_KEY") return `${/^[^:\n]*/.exec(source.slice(pos[0]))?.[0]} is given twice`;
+  if (code === "MULTIPLE_DOCS") return "a second YAML document starts here, and a config is only one";
+  // After a colon the parser quotes the file, which may hold a misplaced secret.
+  return `not valid YAML: ${message.replace(/: .*/s, "")}`;
+}
+
+/** Reads YAML, and remembers where each key stood. */
+export function readYaml(source: string): YamlDocument {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(source, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: "error",
+  });
+  const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
+
+  function lineOf(path: KeyPath): number {
+    let node: unknown = document.contents;
+    let found: unknown;
+    for (const step of path) {
+      const pair = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)
+        : undefined;
+      node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+      found = pair?.key ?? node ?? found;
+    }
+    return isNode(found) ? lineAt(found.range?.[0]) : 1;
+  }
+
+  const faults = [...document.errors, ...document.warnings].map((error) => ({
+    line: lineAt(error.pos[0]),
+    message: explain(error, source),
+  }));
+  visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      faults.push({
+        line: lineAt(alias.range?.[0]),
+        message: "a value that starts with * must be in quotes",
+      });
+    },
+  });
+
+  try {
+    return { value: faults.length > 0 ? undefined : (document.toJS() ?? {}), faults, lineOf };
+  } catch (error) {
+    return {
+      value: undefined,
+      faults: [{ line: 1, message: `not valid YAML: ${messageOf(error)}` }],
+      lineOf,
+    };
+  }
+}
