@@ -1,2 +1,3 @@
+export { createGate } from "./gate.ts";
 export { type ReasonCode, REASONS } from "./reasons.ts";
 export type * from "./types.ts";

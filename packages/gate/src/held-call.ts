@@ -1,0 +1,72 @@
+import { type ApprovalRequest, ServiceError } from "@oked-openshell/client";
+import { PATIENCE_MS } from "@oked-openshell/retry-state";
+import { type Context, messageOf, record } from "./context.ts";
+import { type Asked, clientFor, fail, logFailure, settle } from "./outcome.ts";
+
+/** The service's own clock decides when it times out, so the call outlasts our window. */
+const HOLD_MARGIN_MS = 2 * 60_000;
+
+/** The one call that raises a card and waits for its answer. */
+export interface HeldCall {
+  /** Whether the service has said that the card exists. */
+  readonly isAccepted: () => boolean;
+  /** Resolves once the call's end is recorded. Rejects only if the store fails. */
+  readonly ended: Promise<void>;
+}
+
+export interface HoldOptions {
+  readonly signal: AbortSignal;
+  readonly onAccepted: () => void;
+}
+
+export function holdCall(
+  context: Context,
+  entry: Asked,
+  request: ApprovalRequest,
+  options: HoldOptions,
+): HeldCall {
+  const { requestHash, question } = entry;
+  const silence = new AbortController();
+  const timer = setTimeout(() => silence.abort(), PATIENCE_MS);
+  let isAccepted = false;
+
+  function onAccepted(): void {
+    clearTimeout(timer);
+    isAccepted = true;
+    context.log("approval_created", {
+      requestHash,
+      approvalId: null,
+      msFromStart: context.now() - entry.createdAt,
+    });
+    options.onAccepted();
+  }
+
+  async function onFailure(error: unknown): Promise<void> {
+    if (options.signal.aborted) return;
+    const mayExist = isAccepted || !(error instanceof ServiceError) || error.mayExist;
+    if (!mayExist && error.permanent) return fail(context, entry, error);
+    if (mayExist)
+      context.log("approval_lost", { requestHash, approvalId: entry.approvalId, error: messageOf(error) });
+    else logFailure(context, entry, error);
+    await record(context, entry, { type: "trouble", since: isAccepted ? context.now() : question.askedAt });
+    if (!mayExist) await record(context, entry, { type: "not_raised", askedAt: question.askedAt });
+  }
+
+  async function hold(): Promise<void> {
+    const holdMs = context.settings.pendingWindowMs + HOLD_MARGIN_MS;
+    const signal = AbortSignal.any([options.signal, silence.signal]);
+    try {
+      await settle(
+        context,
+        entry,
+        await clientFor(context, entry).ask(request, { holdMs, signal, onAccepted }),
+      );
+    } catch (error) {
+      await onFailure(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  return { isAccepted: () => isAccepted, ended: hold() };
+}
