@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { ServerResponse } from "node:http";
 import { createLedger } from "./ledger.ts";
+import { listenOnLoopback } from "./listener.ts";
 import { createNotary } from "./notary.ts";
 import { serve, type Service } from "./routes.ts";
 import type { Endpoint, Fault, Oked, OkedOptions } from "./types.ts";
@@ -48,14 +48,13 @@ export async function startOked(options: OkedOptions = {}): Promise<Oked> {
     },
   };
 
-  const server = createServer((request, response) => void serve(service, request, response));
-  const listen = (port: number): Promise<unknown> =>
-    once(server.listen({ port, host: "127.0.0.1", backlog: 4096 }), "listening");
-  await listen(options.port ?? 0);
-  const { port } = server.address() as AddressInfo;
+  const listener = await listenOnLoopback(
+    (request, response) => serve(service, request, response),
+    options.port,
+  );
 
   const oked: Oked = {
-    url: `http://127.0.0.1:${port}`,
+    ...listener,
     apiKey: apiKeys[0] ?? DEFAULT_API_KEY,
     approvals: ledger.approvals,
     keys: notary.keys,
@@ -79,15 +78,6 @@ export async function startOked(options: OkedOptions = {}): Promise<Oked> {
     fail: (endpoint, fault) => void faults.set(endpoint, fault),
     heal: (endpoint) => (endpoint ? void faults.delete(endpoint) : faults.clear()),
     dropHeldCalls: () => held.forEach((response) => response.destroy()),
-    async stop() {
-      if (!server.listening) return;
-      server.close().closeAllConnections();
-      await once(server, "close");
-    },
-    async restart() {
-      await oked.stop();
-      await listen(port);
-    },
     async close() {
       ledger.close();
       await oked.stop();
