@@ -5,7 +5,7 @@ import { bytesToNumberLE } from "@noble/curves/utils.js";
 
 const { Point } = ed25519;
 
-/** The table's window, in bits. It takes a few milliseconds to build, once per key. */
+/** The table's window, in bits. It takes some tens of milliseconds to build, once per key. */
 const WINDOW_BITS = 6;
 
 export type SignatureCheck = (signature: Uint8Array, message: Uint8Array) => boolean;
