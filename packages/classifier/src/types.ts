@@ -47,6 +47,8 @@ export interface Effect {
   readonly keyFields: readonly string[];
   /** Other spellings of a GitHub REST path, for rules on `path`. */
   readonly paths: readonly string[];
+  /** The method that the server acts on, where it differs from the one sent: PATCH for a POST. */
+  readonly method?: string;
   /** Our own sentences for the person: why this tier, and what we could not check. */
   readonly notes: readonly string[];
   /** The text or file being written, decoded. */
