@@ -1,1 +1,2 @@
+export { createCard } from "./card.ts";
 export type * from "./types.ts";

@@ -1,0 +1,91 @@
+import { maskCredentials } from "@oked-openshell/request";
+import { escapeBlock, escapeLine, UNIT } from "./escape.ts";
+
+/** Longer than a private key, so that a secret which reaches into the shown text is masked whole. */
+const MASK_MARGIN = 8192;
+/** Room for the longest mark, ` […9999999999 characters cut…] `. */
+const MARK_ROOM = 32;
+const QUOTE = "> ";
+
+/** Untrusted text as one line of at most `max` UTF-16 units: masked, escaped, then cut in the middle. */
+export function line(text: string, max: number, mask = maskCredentials): string {
+  const [head, tail] = fit(
+    text,
+    max,
+    (part) => escapeLine(mask(part)),
+    (unit) => unit.length,
+  );
+  return tail === undefined ? head : `${head}${mark(text, head, tail)}${tail}`;
+}
+
+/**
+ * The same for text of many lines. Each is set off by `> `, so none can pass for one of ours.
+ * A line break counts as `lineCost` units, which bounds the height too.
+ */
+export function quotation(text: string, max: number, lineCost: number, mask = maskCredentials): string {
+  const cost = (unit: string): number => (unit === "\n" ? lineCost : unit.length);
+  const [head, tail] = fit(text.trimEnd(), max - 3 * QUOTE.length, (part) => escapeBlock(mask(part)), cost);
+  const quote = (part: string): string => QUOTE + part.replaceAll("\n", `\n${QUOTE}`);
+  return tail === undefined ? quote(head) : [quote(head), mark(text, head, tail), quote(tail)].join("\n");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** As many lines as fit in `max`, then a count of the rest. Lines that do not fit are never made. */
+export function listing<T>(items: readonly T[], toLine: (item: T) => string, limits: Listing): string[] {
+  const lines: string[] = [];
+  let room = limits.max - MARK_ROOM;
+  for (const item of items.slice(0, items.length > limits.lines ? limits.lines - 1 : undefined)) {
+    const text = toLine(item);
+    room -= text.length + 1;
+    if (room < 0) break;
+    lines.push(text);
+  }
+  const omitted = items.length - lines.length;
+  return omitted > 0 ? [...lines, `… and ${plural(omitted, `more ${limits.noun}`)}`] : lines;
+}
+
+interface Listing {
+  readonly max: number;
+  readonly lines: number;
+  readonly noun: string;
+}
+
+function mark(text: string, head: string, tail: string): string {
+  // Escapes are longer than what they stand for, so they are counted as one character again.
+  const shown = (head + tail).replace(/\\u[\dA-F]{4}|\\[nrt]/g, "_").length;
+  return `[…${plural(Math.max(1, text.length - shown), "character")} cut…]`;
+}
+
+/** The whole of the cleaned text, or its two ends. Only those ends of a long text are ever cleaned. */
+function fit(
+  text: string,
+  max: number,
+  clean: (text: string) => string,
+  cost: (unit: string) => number,
+): [head: string, tail?: string] {
+  const window = max + 2 * MASK_MARGIN;
+  const whole = text.length <= 2 * window ? clean(text) : undefined;
+  if (whole !== undefined && whole.length <= max && take(unitsOf(whole), max, cost).join("") === whole)
+    return [whole];
+
+  // A window may end inside a secret, which then goes unmasked, so its inner margin is dropped.
+  const start = whole ?? clean(text.slice(0, window)).slice(0, -MASK_MARGIN);
+  const end = whole ?? clean(text.slice(-window)).slice(MASK_MARGIN);
+  const room = max - MARK_ROOM;
+  const head = take(unitsOf(start.slice(0, max)), Math.ceil(room * 0.6), cost);
+  const tail = take(unitsOf(end.slice(-max)).reverse(), Math.floor(room * 0.4), cost).reverse();
+  return [head.join("").toWellFormed(), tail.join("").toWellFormed()];
+}
+
+function unitsOf(text: string): string[] {
+  return text.match(UNIT) ?? [];
+}
+
+function take(units: readonly string[], room: number, cost: (unit: string) => number): string[] {
+  let left = room;
+  const end = units.findIndex((unit) => (left -= cost(unit)) < 0);
+  return units.slice(0, end < 0 ? undefined : end);
+}
