@@ -141,7 +141,9 @@ describe("ask", () => {
     const controller = new AbortController();
     const asking = failure(client.ask(merge(), { ...HOLD, signal: controller.signal }));
     await oked.nextApproval();
-    await { drop: oked.dropHeldCalls, abort: () => controller.abort(), close: client.close }[how]();
+    if (how === "drop") oked.dropHeldCalls();
+    if (how === "abort") controller.abort();
+    if (how === "close") await client.close();
     expect(await asking).toMatchObject({ name: "ServiceError", permanent: false, mayExist: true });
     expect(oked.pending()).toHaveLength(1);
   });

@@ -22,7 +22,9 @@ export function createOkedClient(options: OkedClientOptions): OkedClient {
     find: createFinder(api),
     status: (approvalId, callOptions) => api.status(approvalId, callOptions),
     verify: createVerifier(createKeyRing(service, () => api.keys())),
-    checkKey: async (callOptions) => void (await api.pending(callOptions?.signal)),
+    async checkKey(callOptions) {
+      await api.pending(callOptions?.signal);
+    },
     close: () => transport.close(),
   };
 }

@@ -8,7 +8,7 @@ import { createSignatureCheck } from "./ed25519.ts";
 const { secretKey, publicKey } = ed25519.keygen(new Uint8Array(32).fill(7));
 const check = createSignatureCheck(publicKey);
 
-test("agrees with noble's own check and with OpenSSL, on good signatures and on any flipped bit", () => {
+test("agrees with noble's own check and with OpenSSL, on good signatures and on any flipped bit", async () => {
   const x = Buffer.from(publicKey).toString("base64url");
   const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
   const property = fc.property(fc.uint8Array(), fc.option(fc.nat(511), { freq: 3 }), (message, flipped) => {
@@ -21,7 +21,7 @@ test("agrees with noble's own check and with OpenSSL, on good signatures and on 
     ];
     expect(verdicts).toEqual(Array(3).fill(flipped === null));
   });
-  fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
 test("refuses a signature whose scalar is not reduced", () => {
