@@ -1,2 +1,3 @@
 export { createCard } from "./card.ts";
+export { describeEffect, type EffectDescription } from "./describe.ts";
 export type * from "./types.ts";

@@ -22,6 +22,7 @@ export const LIMITS = {
   effects: { max: 800, lines: 8 },
   files: { max: 300, lines: 4 },
   headers: { max: 300, lines: 3 },
+  fieldNames: { max: 600, lines: 30 },
 
   /** These three are stored with the approval, and signed. */
   operation: 160,
