@@ -1,6 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { Unreadable } from "./reading.ts";
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** A view, not a copy. */
 export function asBuffer(bytes: Uint8Array): Buffer {
@@ -8,8 +9,11 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 }
 
 export function toText(bytes: Buffer): string {
-  if (!isUtf8(bytes)) throw new Unreadable("The body is not valid UTF-8.");
-  return bytes.toString();
+  try {
+    return UTF8.decode(bytes);
+  } catch {
+    throw new Unreadable("The body is not valid UTF-8.");
+  }
 }
 
 export function sha256(data: string | Uint8Array): string {

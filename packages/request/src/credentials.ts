@@ -3,38 +3,40 @@ export const MASK = "[redacted]";
 
 const PLACEHOLDER = /openshell:resolve:env:|OPENSHELL-RESOLVE-ENV-/;
 
+/** Only lines of base64 are taken with a key's header, or it could hide any text from the approver. */
+const KEY_LINES =
+  /(?:(?:\s|\\[nr]){1,8}(?:[A-Za-z\d+/=]{16,4096}|[A-Za-z\d+/=]{1,15}(?=(?:\s|\\[nr]){1,8}-----END)|(?:Proc-Type|DEK-Info): [\w,-]{1,64})){0,200}/;
+
 /**
- * Shapes that are almost always a secret. Runs are
- * bounded or end the match, so that no text costs more than its length.
+ * Shapes that are almost always a secret: a start that ends in `_`, `-`, `I` or `J`, and the rest.
+ * No run can fail and be tried again from inside itself, so no text costs more than its length.
  */
-const TOKENS = [
-  /gh[pousr]_[A-Za-z\d]{20}\w*/,
-  /github_pat_\w{20}\w*/,
-  /npm_[A-Za-z\d]{30}\w*/,
-  /hf_[A-Za-z\d]{30}\w*/,
-  /[sr]k_(?:live|test)_[A-Za-z\d]{16}\w*/,
-  /whsec_[A-Za-z\d]{20}\w*/,
-  /glpat-[\w-]{20}[\w-]*/,
-  /nvapi-[\w-]{30}[\w-]*/,
-  /pypi-AgE[\w-]{30}[\w-]*/,
-  /xox[abeprs]-\d[\w-]{9}[\w-]*/,
-  /sk-(?<![A-Za-z\d]sk-)(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z\d]{32})[\w-]*/,
-  /A[KS]IA(?<![A-Z\d]{5})[A-Z\d]{16}(?![A-Za-z\d])/,
-  /AIza(?<![A-Za-z\d+/]{5})[\w-]{35}(?![\w-])/,
-  /eyJ(?<![\w-]{4})[\w-]{8}[\w-]*\.eyJ[\w-]*\.[\w-]*/,
-  // Only lines of base64 are taken with the header, or it could hide any text from the approver.
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr]){1,8}(?:[A-Za-z\d+/=]{16,4096}|[A-Za-z\d+/=]{1,15}(?=(?:\s|\\[nr]){1,8}-----END)|(?:Proc-Type|DEK-Info): [\w,-]{1,64})){0,200}/,
+const TOKENS: readonly (readonly [start: RegExp, rest: RegExp])[] = [
+  [/gh[pousr]_/, /[A-Za-z\d]{20}\w*/],
+  [/github_pat_/, /\w{20}\w*/],
+  [/(?:npm|hf)_/, /[A-Za-z\d]{30}\w*/],
+  [/(?:[sr]k_live|[sr]k_test|whsec)_/, /[A-Za-z\d]{16}\w*/],
+  [/(?:glpat|nvapi)-/, /[\w-]{20}[\w-]*/],
+  [/pypi-/, /AgE[\w-]{30}[\w-]*/],
+  [/xox[abeprs]-/, /\d[\w-]{9}[\w-]*/],
+  [/(?<![A-Za-z\d])sk-/, /(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20}|[A-Za-z\d]{32})[\w-]*/],
+  [/(?<![A-Z\d])A[KS]I/, /A[A-Z\d]{16}(?![A-Za-z\d])/],
+  [/\bAI/, /za[\w-]{35}(?![\w-])/],
+  [/(?<![\w-])eyJ/, /[\w-]{8}[\w-]*\.eyJ[\w-]*\.[\w-]*/],
+  [/-----BEGIN [A-Z ]{0,20}PRI/, new RegExp(`VATE KEY(?: BLOCK)?-----${KEY_LINES.source}`)],
 ];
 
-const TOKEN = new RegExp(TOKENS.map(({ source }) => source).join("|"), "g");
-const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/]{1,256}(?=@)/g;
+const TOKEN = new RegExp(TOKENS.map(([start, rest]) => start.source + rest.source).join("|"), "g");
+/** Looking back from a few rare characters is ten times as fast as trying every shape everywhere. */
+const TOKEN_START = new RegExp(`[-_IJ](?<=${TOKENS.map(([start]) => start.source).join("|")})`);
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/?#]{1,256}(?=@)/g;
 
 /** Shapes that are secret only by what precedes them: worth masking, too loose to stop a request. */
 const LABELLED = [
   URL_PASSWORD,
   /([?&;](?:[\w-]{0,40}[_-])?(?:sig|signature|token|secret|password|passwd|pwd|key|apikey|auth|credential|jwt)=)[^\s&#"'\\]+/gi,
   /(\b(?:Bearer|Basic|[Aa]uthorization: token) )(?=[\w.~+/-]{0,64}[\d=])[\w.~+/=-]{16}[\w.~+/=-]*/g,
-  /((?<![a-z])(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)(?:=["']?|\\?["']?: ?\\?["']))[\w.~+/=!@#%^*-]{6}[\w.~+/=!@#%^*-]*/gi,
+  /((?<![a-z])(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)(?:=["']?|\\?["']?: ?\\?["']))[\w.~+/=!@#%^*:-]{6}[\w.~+/=!@#%^*:-]*/gi,
   /(hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/|discord\.com\/api\/webhooks\/\d{1,24}\/|\/bot\d{6,12}:)[\w-]+/g,
 ];
 
@@ -49,7 +51,8 @@ export function holdsPlaceholder(text: string): boolean {
  * @example holdsCredential("see https://bot:hunter2@example.com") // true
  */
 export function holdsCredential(text: string): boolean {
-  return text.search(TOKEN) >= 0 || text.search(URL_PASSWORD) >= 0 || holdsPlaceholder(text);
+  if (TOKEN_START.test(text) && text.search(TOKEN) >= 0) return true;
+  return text.search(URL_PASSWORD) >= 0 || holdsPlaceholder(text);
 }
 
 /**
@@ -59,5 +62,9 @@ export function holdsCredential(text: string): boolean {
  * @example maskCredentials("https://example.com/f?sig=abc") // "https://example.com/f?sig=[redacted]"
  */
 export function maskCredentials(text: string): string {
-  return LABELLED.reduce((masked, shape) => masked.replace(shape, `$1${MASK}`), text.replace(TOKEN, MASK));
+  return LABELLED.reduce((masked, shape) => masked.replace(shape, maskValue), text.replace(TOKEN, MASK));
+}
+
+function maskValue(match: string, label: string): string {
+  return holdsPlaceholder(match) ? match : label + MASK;
 }

@@ -1,4 +1,4 @@
-import { MAX_DEPTH, MAX_JSON_VALUES, MAX_NUMBER_LENGTH } from "./limits.ts";
+import { MAX_DEPTH, MAX_NUMBER_LENGTH } from "./limits.ts";
 import { pastLimit, type Reading } from "./reading.ts";
 
 export interface JsonScan {
@@ -20,7 +20,7 @@ const STEPS_AFTER_ESCAPE = 64;
  * Checks the limits before `JSON.parse` spends anything, and counts what it would not report.
  * It does not check the syntax, so its counts mean something only if the text then parses.
  */
-export function scanJson(text: string, reading: Reading): JsonScan {
+export function scanJson(text: string, reading: Reading, maxValues: number): JsonScan {
   let keys = 0;
   let depth = 0;
   let tokens = 0;
@@ -52,8 +52,8 @@ export function scanJson(text: string, reading: Reading): JsonScan {
         plainNumbers &&= token.length <= EXACT_DIGITS && String(Number(token)) === token;
     }
     // Valid JSON has at most five tokens a value, so the second test only ever stops junk.
-    if (reading.jsonValues > MAX_JSON_VALUES || ++tokens > 5 * MAX_JSON_VALUES) {
-      throw pastLimit(MAX_JSON_VALUES, "JSON values");
+    if (reading.jsonValues > maxValues || ++tokens > 5 * maxValues) {
+      throw pastLimit(maxValues, "JSON values");
     }
   }
   return { keys, plainNumbers };

@@ -1,5 +1,5 @@
 import { scanJson } from "./json-scan.ts";
-import { MAX_BATCH } from "./limits.ts";
+import { MAX_BATCH, MAX_JSON_VALUES } from "./limits.ts";
 import { pastLimit, type Reading, Unreadable } from "./reading.ts";
 import type { Json, JsonObject } from "./types.ts";
 
@@ -18,8 +18,8 @@ export function isJsonArray(value: Json | undefined): value is readonly Json[] {
   return Array.isArray(value);
 }
 
-export function parseJson(text: string, reading: Reading): ParsedJson {
-  const { keys, plainNumbers } = scanJson(text, reading);
+export function parseJson(text: string, reading: Reading, maxValues = MAX_JSON_VALUES): ParsedJson {
+  const { keys, plainNumbers } = scanJson(text, reading, maxValues);
   let value: Json;
   try {
     value = plainNumbers ? (JSON.parse(text) as Json) : parseWithNumbers(text, exactNumber);

@@ -7,6 +7,9 @@ export const MAX_DEPTH = 64;
 /** JSON costs by the value, not by the byte. This admits a git tree of about 6,000 files. */
 export const MAX_JSON_VALUES = 30_000;
 
+/** A model writes a tool's arguments, and each is also case-folded and sorted, at three times the cost. */
+export const MAX_MCP_VALUES = 10_000;
+
 /** Several times the digits of any 256-bit integer. */
 export const MAX_NUMBER_LENGTH = 400;
 

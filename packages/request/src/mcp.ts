@@ -1,5 +1,6 @@
 import { sha256 } from "./bytes.ts";
 import { batchOf, forEachObject, isJsonArray, isJsonObject, parseJson, parseWithNumbers } from "./json.ts";
+import { MAX_MCP_VALUES } from "./limits.ts";
 import { type ParsedBody, type Reading, Unreadable } from "./reading.ts";
 import type { Json, JsonObject } from "./types.ts";
 
@@ -14,7 +15,7 @@ const { rawJSON, isRawJSON } = JSON as unknown as {
 };
 
 export function parseMcp(text: string, reading: Reading): ParsedBody {
-  const { value, plainNumbers } = parseJson(text, reading);
+  const { value, plainNumbers } = parseJson(text, reading, MAX_MCP_VALUES);
   const messages = batchOf(value);
   if (!messages.every(isMessage)) throw new Unreadable("The body is not a JSON-RPC message.");
 
