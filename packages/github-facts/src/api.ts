@@ -19,6 +19,8 @@ export interface Call<T> {
   /** A REST path, already encoded, or a GraphQL query. */
   readonly target: string | { readonly query: string; readonly variables: object };
   readonly schema: z.ZodType<T>;
+  /** A 404 is an answer like any other, and is not reported as a failed lookup. */
+  readonly mayBeMissing?: boolean;
 }
 
 /** Rejects only with a `Failure`. */
@@ -110,6 +112,7 @@ export function createApi({ url, token, timeoutMs, now, onLookup }: ApiOptions):
       ok = true;
       return value;
     } catch (error) {
+      ok = call.mayBeMissing === true && seen.status === 404;
       // Other errors are dropped whole, since their text could quote a header.
       if (error instanceof Failure) throw error;
       throw new Failure(
@@ -152,8 +155,7 @@ function refusal(status: number, complaint: string): Failure {
     return new Failure("The read token lacks the permission for this lookup.", { noAccess: true });
   }
   if (status === 401) return new Failure("GitHub does not accept the read token.");
-  if (status === 404 || status === 422) {
-    return new Failure("GitHub does not have it, or hides it from the read token.", { notFound: true });
-  }
-  return new Failure(`GitHub answered the lookup with status ${status}.`);
+  if (status === 404)
+    return new Failure("GitHub does not have it, or hides it from the read token.", { status });
+  return new Failure(`GitHub answered the lookup with status ${status}.`, { status });
 }

@@ -12,8 +12,10 @@ interface CacheOptions<V> {
   /** Until this age, a value that is no longer fresh serves while it is fetched again. */
   readonly usableMs?: number;
   readonly maxBytes: number;
+  /** For things that can come to exist at any moment, such as a commit that is about to be pushed. */
+  readonly forgetsMissing?: boolean;
   readonly sizeOf?: (value: V) => number;
-  /** Whether what was asked at that time may have been overtaken by a change. A lookup in flight has no value. */
+  /** Whether what was asked at that time may have been overtaken by a change. A failure has no value. */
   readonly isOvertaken?: (key: string, askedAt: number, value: V | undefined) => boolean;
 }
 
@@ -34,7 +36,7 @@ interface Entry<V> {
   refreshAt: number;
 }
 
-export function createCache<V extends object>(options: CacheOptions<V>): Cache<V> {
+export function createCache<V extends object>(options: CacheOptions<NoInfer<V>>): Cache<V> {
   const { now, freshMs, usableMs = freshMs, isOvertaken } = options;
   const sizeOf = options.sizeOf ?? ((value: V): number => 2 * JSON.stringify(value).length);
   const running = new Map<string, { readonly askedAt: number; readonly result: Promise<V> }>();
@@ -73,7 +75,8 @@ export function createCache<V extends object>(options: CacheOptions<V>): Cache<V
       return value;
     } catch (error) {
       const failure = toFailure(error);
-      if (!failure.local) store(key, failure, now());
+      const isMissing = failure.status === 404 || failure.status === 422;
+      if (!failure.local && !(isMissing && options.forgetsMissing)) store(key, failure, now());
       throw failure;
     }
   }
@@ -102,9 +105,15 @@ export function createCache<V extends object>(options: CacheOptions<V>): Cache<V
     if (known) return known;
     const other = running.get(key);
     if (!other) return reload(key, fetch);
-    // Only the answer tells which repository an id or a former name stands for.
-    const value = await other.result;
-    return isOvertaken?.(key, other.askedAt, value) ? reload(key, fetch) : value;
+    try {
+      // Only the answer tells which repository an id or a former name stands for.
+      const value = await other.result;
+      if (!isOvertaken?.(key, other.askedAt, value)) return value;
+    } catch (error) {
+      // The limit that stopped another request's lookup need not stop this one's.
+      if (!toFailure(error).local) throw error;
+    }
+    return reload(key, fetch);
   }
 
   return { peek, load, reload, set: (key, value) => store(key, value, now()) };

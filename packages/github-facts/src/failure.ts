@@ -3,8 +3,8 @@ import type { Unknown } from "@oked-openshell/classifier";
 interface FailureOptions {
   /** GitHub said that the token lacks the permission. This can lower a tier, so it is never a guess. */
   readonly noAccess?: boolean;
-  /** GitHub said that there is no such thing. */
-  readonly notFound?: boolean;
+  /** The HTTP status with which GitHub refused. */
+  readonly status?: number;
   /** One of our own limits was met. It says nothing about GitHub, so it is never cached. */
   readonly local?: boolean;
 }
@@ -12,13 +12,13 @@ interface FailureOptions {
 /** Why a fact stays unknown. The message goes on cards: it holds no text from GitHub or the agent. */
 export class Failure extends Error {
   readonly answer: Unknown;
-  readonly notFound: boolean;
+  readonly status: number | undefined;
   readonly local: boolean;
 
-  constructor(sentence: string, { noAccess = false, notFound = false, local = false }: FailureOptions = {}) {
+  constructor(sentence: string, { noAccess = false, status, local = false }: FailureOptions = {}) {
     super(sentence);
     this.answer = noAccess ? { unknown: sentence, noAccess } : { unknown: sentence };
-    this.notFound = notFound;
+    this.status = status;
     this.local = local;
   }
 }
@@ -32,8 +32,10 @@ export function toUnknown(error: unknown): Unknown {
   return toFailure(error).answer;
 }
 
-/** For `catch`: a thing that does not exist is undefined, and any other failure stays one. */
-export function ifNotFound(error: unknown): undefined {
-  if (error instanceof Failure && error.notFound) return undefined;
-  throw error;
+/** For `catch`: a refusal with one of these statuses becomes undefined, and any other failure stays one. */
+export function missingOn(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!statuses.includes(toFailure(error).status ?? 0)) throw error;
+    return undefined;
+  };
 }

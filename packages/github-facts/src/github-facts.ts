@@ -1,8 +1,8 @@
 import type { Unknown } from "@oked-openshell/classifier";
 import { createApi } from "./api.ts";
+import { createCaches } from "./caches.ts";
 import { createChanges } from "./changes.ts";
 import { RequestInquiry } from "./inquiry.ts";
-import { createMetadata } from "./metadata.ts";
 import { siteOf } from "./site.ts";
 import type { GithubFacts, GithubFactsOptions, Inquiry } from "./types.ts";
 
@@ -21,7 +21,8 @@ const TOKENLESS: Inquiry = { get: () => NO_TOKEN, lookUp: async () => {} };
  * inquiry.get(need); // { repo: "acme/web", defaultBranch: "main" }
  */
 export function createGithubFacts(options: GithubFactsOptions): GithubFacts {
-  const { token, onLookup, now = Date.now } = options;
+  const { onLookup, now = Date.now } = options;
+  const token = options.token?.trim();
   if (!token) return { inquire: () => TOKENLESS, forget() {}, async close() {} };
 
   const url = new URL(options.apiUrl);
@@ -30,10 +31,12 @@ export function createGithubFacts(options: GithubFactsOptions): GithubFacts {
   const sources = {
     site: siteOf(url, options.enterpriseHosts ?? []),
     ask: api.ask,
-    metadata: createMetadata(now, changes),
+    caches: createCaches(now, changes),
+    packMemory: { held: 0 },
+    protectedBranches: options.protectedBranches,
   };
   return {
-    inquire: (_request, inquiry) => new RequestInquiry(sources, inquiry?.freshPulls ?? false),
+    inquire: (request, inquiry) => new RequestInquiry(sources, request, inquiry?.freshPulls ?? false),
     forget: (repo) => changes.announce(repo),
     close: () => api.close(),
   };

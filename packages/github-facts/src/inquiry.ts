@@ -1,9 +1,10 @@
-import type { Answers, GithubNode, Need, Unknown } from "@oked-openshell/classifier";
+import type { Answers, Need, Unknown } from "@oked-openshell/classifier";
+import type { CanonicalRequest } from "@oked-openshell/request";
 import type { Ask } from "./api.ts";
+import { keyOf } from "./caches.ts";
 import { Failure, toUnknown } from "./failure.ts";
-import type { Metadata } from "./metadata.ts";
-import { createNodeFetcher } from "./nodes.ts";
-import { fetchPull, fetchRepository, fetchRepositoryById } from "./rest.ts";
+import { type Lookups, type Sources, startLookups } from "./lookups.ts";
+import { fetchRepository, fetchRepositoryById } from "./rest.ts";
 import type { Inquiry } from "./types.ts";
 
 /** Enough for a push of some twenty branches, and a small part of GitHub's 5,000 calls an hour. */
@@ -13,23 +14,18 @@ const OTHER_SITE: Unknown = { unknown: "The read token is for another GitHub sit
 
 type Answer = Answers[Need["type"]] | Unknown;
 
-/** What all inquiries share. */
-export interface Sources {
-  readonly site: string;
-  readonly ask: Ask;
-  readonly metadata: Metadata;
-}
-
 /** One is made for every request, so it allocates nothing until it is used. */
 export class RequestInquiry implements Inquiry {
   readonly #sources: Sources;
+  readonly #request: CanonicalRequest;
   readonly #freshPulls: boolean;
   #answers: Map<string, Answer> | undefined;
   #running: Map<string, Promise<void>> | undefined;
   #calls = 0;
 
-  constructor(sources: Sources, freshPulls: boolean) {
+  constructor(sources: Sources, request: CanonicalRequest, freshPulls: boolean) {
     this.#sources = sources;
+    this.#request = request;
     this.#freshPulls = freshPulls;
   }
 
@@ -45,26 +41,29 @@ export class RequestInquiry implements Inquiry {
   }
 
   async lookUp(needs: readonly Need[]): Promise<void> {
-    const running = (this.#running ??= new Map());
-    const ask: Ask = (call) =>
-      ++this.#calls > MAX_CALLS_PER_REQUEST
-        ? Promise.reject(
-            new Failure("The request needs more GitHub lookups than one may make.", { local: true }),
-          )
-        : this.#sources.ask(call);
-    const fetchNode = createNodeFetcher(ask);
-    const lookups = needs.map((need) => {
+    const running = (this.#running ??= new Map<string, Promise<void>>());
+    const { content } = this.#request;
+    const pack = content.type === "push" ? content.pack : new Uint8Array();
+    const lookups = startLookups({ ...this.#sources, ask: this.#budgeted() }, pack, this.#freshPulls);
+    const answers = needs.map((need) => {
       const key = keyOf(need);
-      if (!running.has(key) && !this.get(need)) {
-        const answer = this.#load(need, key, ask, fetchNode).catch(toUnknown);
-        running.set(
-          key,
-          answer.then((found) => void this.#settle(key, found)),
-        );
-      }
-      return running.get(key);
+      const answer = running.get(key) ?? this.#answer(need, key, lookups);
+      running.set(key, answer);
+      return answer;
     });
-    await Promise.all(lookups);
+    await Promise.all(answers);
+    await lookups.close();
+  }
+
+  async #answer(need: Need, key: string, lookups: Lookups): Promise<void> {
+    if (!this.get(need)) this.#settle(key, await lookups.answer(need).catch(toUnknown));
+  }
+
+  #budgeted(): Ask {
+    return async (call) => {
+      if (++this.#calls <= MAX_CALLS_PER_REQUEST) return this.#sources.ask(call);
+      throw new Failure("The request needs more GitHub lookups than one may make.", { local: true });
+    };
   }
 
   /** The first answer stands, so that the tier, the card and the pin all rest on the same facts. */
@@ -75,62 +74,22 @@ export class RequestInquiry implements Inquiry {
   }
 
   #peek(need: Need, key: string): Answer | Failure | undefined {
-    const { ask, metadata } = this.#sources;
+    const { ask, caches } = this.#sources;
     switch (need.type) {
       case "repository":
-        return metadata.repositories.peek(key, () => fetchRepository(ask, need.repo));
+        return caches.repositories.peek(key, () => fetchRepository(ask, need.repo));
       case "repositoryId":
-        return metadata.repositories.peek(key, () => fetchRepositoryById(ask, need.id));
+        return caches.repositories.peek(key, () => fetchRepositoryById(ask, need.id));
       case "contentsAccess":
-        return metadata.access.peek(key);
+        return caches.access.peek(key);
       case "pull":
-        return this.#freshPulls ? undefined : metadata.pulls.peek(key);
+        return this.#freshPulls ? undefined : caches.pulls.peek(key);
       case "node": {
-        const node = metadata.nodes.peek(key);
+        const node = caches.nodes.peek(key);
         return this.#freshPulls && (node instanceof Failure || node?.type === "pull") ? undefined : node;
       }
       default:
         return undefined;
     }
-  }
-
-  async #load(
-    need: Need,
-    key: string,
-    ask: Ask,
-    fetchNode: (id: string) => Promise<GithubNode>,
-  ): Promise<Answer> {
-    const { metadata } = this.#sources;
-    const load = this.#freshPulls ? "reload" : "load";
-    switch (need.type) {
-      case "repository":
-        return metadata.repositories.load(key, () => fetchRepository(ask, need.repo));
-      case "repositoryId":
-        return metadata.repositories.load(key, () => fetchRepositoryById(ask, need.id));
-      case "pull":
-        return metadata.pulls[load](key, () => fetchPull(ask, need.repo, need.number));
-      case "node":
-        return metadata.nodes[load](key, () => fetchNode(need.id));
-      default:
-        throw new Failure("Commits were not inspected.");
-    }
-  }
-}
-
-/** Agent-chosen parts are kept apart, so that no two needs share a key. */
-function keyOf(need: Need): string {
-  switch (need.type) {
-    case "repository":
-    case "contentsAccess":
-      return `${need.repo.toLowerCase()} ${need.type}`;
-    case "repositoryId":
-    case "node":
-      return ` ${need.id} ${need.type}`;
-    case "pull":
-      return `${need.repo.toLowerCase()} ${need.number} pull`;
-    case "refMove":
-      return JSON.stringify([need.repo, need.branch, need.to]);
-    case "push":
-      return JSON.stringify([need.repo, need.ref, need.from, need.to]);
   }
 }

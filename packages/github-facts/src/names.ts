@@ -23,8 +23,12 @@ export function refSegments(ref: string): string {
   return checked(ref, isValid, "branch name").split("/").map(encodeURIComponent).join("/");
 }
 
+export function isObjectId(id: string): boolean {
+  return /^[\da-f]{40}$/i.test(id);
+}
+
 export function objectId(id: string): string {
-  return checked(id, /^[\da-f]{40}$/i.test(id), "SHA-1 commit id").toLowerCase();
+  return checked(id, isObjectId(id), "SHA-1 commit id").toLowerCase();
 }
 
 export function nodeId(id: string): string {
