@@ -59,13 +59,13 @@ describe("a body that reads one way", () => {
     expect(put('{"branch":"x"}', {}, "branch=x").ambiguities).toEqual([]);
   });
 
-  test("any JSON reads back as it was written", () => {
+  test("any JSON reads back as it was written", async () => {
     const value = fc.dictionary(
-      fc.string({ unit: fc.constantFrom(...'a:",\\{}[]1') }),
+      fc.string({ unit: fc.constantFrom(...'a:",\\{}[]1'.split("")) }),
       fc.oneof(
         fc.integer(),
         fc.string(),
-        fc.array(fc.string({ unit: fc.constantFrom(...'"\\:a'), maxLength: 200, size: "max" })),
+        fc.array(fc.string({ unit: fc.constantFrom(...'"\\:a'.split("")), maxLength: 200, size: "max" })),
       ),
     );
     const property = fc.property(value, fc.constantFrom(0, 2), (sent, indent) => {
@@ -73,7 +73,7 @@ describe("a body that reads one way", () => {
       expect(request.content).toEqual({ type: "json", value: sent });
       expect(request.ambiguities).toEqual([]);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 
@@ -141,9 +141,9 @@ test.each([
   expect(request.content).toEqual({ type: "unreadable", reason: expect.stringMatching(reason) });
 });
 
-test("no input makes it throw", () => {
+test("no input makes it throw", async () => {
   const piece = fc.constantFrom(
-    ...'{}[]":,\\&=%;/ \r\n0-\0\ud800',
+    ...'{}[]":,\\&=%;/ \r\n0-\0\ud800'.split(""),
     "query",
     "0000",
     "--b",
@@ -173,5 +173,5 @@ test("no input makes it throw", () => {
       expect(requestHash(request, "s")).toMatch(/^[\da-f]{64}$/);
     },
   );
-  fc.assert(property, { seed: 2, numRuns: 1500 });
+  await fc.assert(property, { seed: 2, numRuns: 1500 });
 });

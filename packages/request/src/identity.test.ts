@@ -10,7 +10,7 @@ import {
   unusualHeaders,
 } from "./index.ts";
 
-const sha256 = (data: string | Buffer) => createHash("sha256").update(data).digest("hex");
+const sha256 = (data: string | Uint8Array) => createHash("sha256").update(data).digest("hex");
 
 test.each(["", '{ "a": 1 }', "{broken"])("the hash of the body %j is that of six values", (body) => {
   const expected = sha256(["box", "PUT", "api.github.com", "/A%2fb", "b=1&a=%41", sha256(body)].join("\n"));

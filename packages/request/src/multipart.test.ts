@@ -56,7 +56,7 @@ test.each([
   expect(send("b", body).ambiguities).not.toEqual([]);
 });
 
-test("the result does not depend on where the chunks end", () => {
+test("the result does not depend on where the chunks end", async () => {
   const data = fc.string({ unit: fc.constantFrom("-", "b", "\r\n", "\r\n--b\r\n", "x"), maxLength: 8 });
   const split = (bytes: Buffer, size: number) => {
     const splitter = createMultipartSplitter("b");
@@ -72,5 +72,5 @@ test("the result does not depend on where the chunks end", () => {
       expect(split(bytes, size)).toEqual(split(bytes, bytes.length));
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });
