@@ -8,7 +8,7 @@ test("one owner gets half, and the next half of the rest", () => {
   expect([26, 25].map((bytes) => budget.lease("b").growTo(bytes))).toEqual([false, true]);
 });
 
-test("never gives out its total, and gets everything back", () => {
+test("never gives out its total, and gets everything back", async () => {
   const step = fc.record({ index: fc.nat(5), bytes: fc.nat(600), release: fc.boolean() });
   const property = fc.property(fc.array(step, { maxLength: 40 }), (steps) => {
     const budget = createBudget(1000);
@@ -23,5 +23,5 @@ test("never gives out its total, and gets everything back", () => {
     for (const { lease } of leases) lease.release();
     expect([501, 500].map((bytes) => budget.lease(0).growTo(bytes))).toEqual([false, true]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

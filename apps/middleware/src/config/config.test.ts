@@ -16,7 +16,7 @@ function faultsOf(source: string): string[] {
   }
 }
 
-function useHome(files: Record<string, string | Buffer>) {
+function useHome(files: Record<string, string | Uint8Array>) {
   const home = mkdtempSync(join(tmpdir(), "oked-config-"));
   for (const [name, contents] of Object.entries(files)) {
     mkdirSync(dirname(join(home, name)), { recursive: true });

@@ -60,6 +60,6 @@ export function isGone(stream: ServerHttp2Stream): boolean {
 
 /** Closing alone would wait for a caller that does not read. */
 function cutOff(stream: ServerHttp2Stream): void {
-  stream.close(constants.NGHTTP2_CANCEL);
+  stream.close(stream.sentTrailers ? constants.NGHTTP2_NO_ERROR : constants.NGHTTP2_CANCEL);
   stream.destroy();
 }

@@ -54,6 +54,26 @@ test("a connection outlives many pings and resets", async () => {
   expect((await client.call(EVALUATE, evaluation(READ))).status).toBe(0);
 });
 
+test("connections that are reset at once, or speak another protocol, do no harm", async () => {
+  const { port } = await startTransport();
+  const visits = Array.from({ length: 100 }, (_, index) => {
+    const socket = connect(port, "127.0.0.1", () =>
+      index % 2 ? socket.resetAndDestroy() : socket.end("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"),
+    );
+    return new Promise((resolve) => socket.on("error", resolve).on("close", resolve).resume());
+  });
+  await Promise.all(visits);
+  expect((await dial(port).call(EVALUATE, evaluation(READ))).status).toBe(0);
+});
+
+test("a hook that the caller leaves open after its verdict is closed, with its status intact", async () => {
+  const { send, rest, stream } = dial((await startTransport()).port).open(HOOK);
+  await send(preflight(READ));
+  expect((await rest()).status).toBe(0);
+  await expect.poll(() => stream.closed).toBe(true);
+  expect(stream.rstCode).toBe(constants.NGHTTP2_NO_ERROR);
+});
+
 test("calls that carry no request have a small limit", async () => {
   const client = dial((await startTransport()).port);
   expect((await client.callRaw(DESCRIBE, frame(Buffer.alloc(MIB)))).status).toBe(Code.ResourceExhausted);

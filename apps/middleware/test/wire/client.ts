@@ -70,7 +70,7 @@ export function dial(port: number, { headers = {} as OutgoingHttpHeaders, ca = "
       next: async () => (await replies.next()).value as never,
       replies,
       /** The remaining replies and the status, which is undefined after a reset. */
-      async rest() {
+      rest: async () => {
         const messages = await Array.fromAsync(replies);
         const status = seen["grpc-status"] === undefined ? undefined : Number(seen["grpc-status"]);
         return {

@@ -43,7 +43,7 @@ export interface TestServer {
   kill(signal?: NodeJS.Signals): Promise<number | null>;
   /** Starts again on the same state, after a SIGTERM if it is still running. */
   restart(): Promise<void>;
-  close(): Promise<void>;
+  readonly close: () => Promise<void>;
 }
 
 function completed(config: TestConfig, start: LogLine | undefined): object {
@@ -76,7 +76,9 @@ export async function startServer({ config = {}, env }: ServerOptions = {}): Pro
     exited = new Promise((resolve) => child.on("close", resolve));
     return new Promise((resolve, reject) => {
       // The gateway block is the last thing that start-up prints.
-      const check = (): void => void (start && /^timeout = .*\n/m.test(stderr) && resolve());
+      const check = (): void => {
+        if (start && /^timeout = .*\n/m.test(stderr)) resolve();
+      };
       createInterface(child.stdout).on("line", (text) => {
         // Only a kill in mid-write leaves a line unfinished.
         if (child.killed && !text.endsWith("}")) return;
