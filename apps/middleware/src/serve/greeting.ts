@@ -33,9 +33,7 @@ export function greeting(
   return [
     `${PRODUCT} ${VERSION} is listening on ${formatAddress(address)}, with ${source}.`,
     ...cautions(config, secrets),
-    signInLink
-      ? `Sign in to approve requests (the link works once):\n${signInLink}`
-      : `Approvals go to ${config.oked.api_url}.`,
+    signInLink ? `Sign in to approve requests:\n${signInLink}` : `Approvals go to ${config.oked.api_url}.`,
     "Add this to OpenShell's gateway.toml, and restart the gateway:",
     `${gatewayBlock(config, address.port)}\n`,
   ].join("\n\n");
