@@ -7,6 +7,7 @@ import { badRequest, Refusal, tooManyRequests } from "./refusal.ts";
 import type { Fault, Json, Refused, Telegram } from "./types.ts";
 import { createUpdates, type PollCall } from "./updates.ts";
 
+export { parseHtml } from "./html.ts";
 export type * from "./types.ts";
 
 const BOT = { id: 7000000001, is_bot: true, first_name: "Approvals", username: "approvals_test_bot" };
