@@ -30,12 +30,12 @@ function byRegExp(source, host) {
   return new RegExp(`^${parts.join("\\.")}$`).test(host);
 }
 
-test("a witness is right, and is missing only when no small host would do", () => {
+test("a witness is right, and is missing only when no small host would do", async () => {
   const names = ["a", "b", "ab", "c"];
   const longer = (hosts) => hosts.flatMap((host) => names.map((name) => `${host}.${name}`));
   const hosts = [...names, ...longer(names), ...longer(longer(names))];
   const patterns = (minLength) => fc.array(pattern, { minLength, maxLength: 2 });
-  fc.assert(
+  await fc.assert(
     fc.property(patterns(1), patterns(0), (all, none) => {
       const fits = (host) =>
         all.every((each) => byRegExp(each, host)) && !none.some((each) => byRegExp(each, host));

@@ -314,13 +314,13 @@ describe("reading the file", () => {
   });
 
   test("patterns that are too intricate are an error, not a pass", () => {
-    const stars = [..."abcdefghijklmnop"].map((letter) => `*${letter}*.example.com`);
+    const stars = "abcdefghijklmnop".split("").map((letter) => `*${letter}*.example.com`);
     expect(codesOf([{ host: "**.example.com", port: 443 }], [gated([...stars, "**.example.com"])])).toEqual([
       "policy_invalid",
     ]);
   });
 
-  test("no edit of a policy makes the check throw", () => {
+  test("no edit of a policy makes the check throw", async () => {
     const text = AUDITED + policyOf([api()]).replace(/^.*(?=network_middlewares)/s, "");
     const scrap = fc.constantFrom(
       "",
@@ -340,7 +340,7 @@ describe("reading the file", () => {
       "__proto__",
     );
     const edit = fc.tuple(fc.nat(text.length), fc.nat(12), scrap);
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(edit, { maxLength: 3 }), (edits) => {
         const edited = edits.reduce(
           (now, [at, cut, put]) => now.slice(0, at) + put + now.slice(at + cut),

@@ -28,7 +28,7 @@ function* faultsOf(entry: Middleware, { policy }: Context): Generator<[string, s
     return;
   }
   for (const pattern of [...include, ...exclude].filter((each) =>
-    /[{}\s/]|^\.|\.\.|^$|^[^:]*:\d+$/.test(each),
+    /[{}\s/]|(?:^|\.)(?:\.|$)|^[^:]*:\d+$/.test(each),
   )) {
     yield [
       "endpoints",

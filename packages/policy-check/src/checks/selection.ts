@@ -29,11 +29,12 @@ function unselectedHost(hosts: readonly Glob[], ours: readonly Middleware[]): st
   );
 }
 
-function howToSelect(host: string, pattern: string, { ours, gate }: Context): string {
+function howToSelect(host: string, pattern: string, { ours, gate, policy }: Context): string {
   const excluding = ours.find(({ exclude }) => exclude.some((glob) => matches(glob, host)));
   if (excluding) return `Stop excluding ${host} in middleware "${excluding.key}": exclude wins over include.`;
   if (ours[0]) return `Add "${pattern}" to endpoints.include of middleware "${ours[0].key}".`;
-  return `Under network_middlewares, add an entry with "middleware: ${gate.name}" that includes "${pattern}".`;
+  const aside = policy.middlewares.length > 0 ? " If the gate has another name, check with its config." : "";
+  return `Under network_middlewares, add an entry with "middleware: ${gate.name}" that includes "${pattern}".${aside}`;
 }
 
 function githubBypass(endpoint: Endpoint, ways: readonly Glob[], context: Context): Finding | undefined {

@@ -12,7 +12,7 @@ export function registerDoctor(program: Command): void {
     .option(
       "--profile <file>",
       "a provider profile that goes with --policy; else provider-profile.yaml beside it (may be repeated)",
-      (file: string, files: string[] = []) => [...files, file],
+      (file: string, files: string[] | undefined) => [...(files ?? []), file],
     )
     .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nExits 1 if there is an error, and 0 if there are only warnings.")
