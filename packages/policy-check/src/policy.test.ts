@@ -279,6 +279,7 @@ describe("reading the file", () => {
       `${AUDITED}extra: 1\n`,
       ["audit_mode:13", "policy_invalid:15", "host_not_gated:12"],
     ],
+    ["lone CRs", AUDITED.replaceAll("\n", "\r"), ["audit_mode:13", "host_not_gated:12"]],
     ["a mistyped first section", "netwrok_policies:\n  a: {}\nversion: 1\n", ["policy_invalid:1"]],
     ["a repeated key", `${AUDITED}version: 1\n`, ["policy_invalid:15"]],
     ["a value in capitals", AUDITED.replace("audit", "Enforce"), ["policy_invalid:13"]],

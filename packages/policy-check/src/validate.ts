@@ -50,8 +50,9 @@ function word(issue: z.core.$ZodRawIssue): string | undefined {
   }
   if (issue.input === undefined) return "is missing";
   if (issue.code === "invalid_type") return `must be ${KINDS[issue.expected] ?? issue.expected}`;
-  if (issue.code === "invalid_value") return `must be ${issue.values.map(String).join(" or ")}`;
-  return undefined;
+  if (issue.code !== "invalid_value") return undefined;
+  const choices = issue.values.map((value) => JSON.stringify(value));
+  return `must be exactly ${new Intl.ListFormat("en", { type: "disjunction" }).format(choices)}`;
 }
 
 function nameOf(path: KeyPath): string {

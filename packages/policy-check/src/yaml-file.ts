@@ -40,7 +40,9 @@ export function readYaml(source: Source): Reading<YamlFile> {
   const refusal = tooLarge("policy_invalid", source);
   if (refusal) return { findings: [refusal] };
 
-  const { file, text } = source;
+  const { file } = source;
+  // YAML counts a lone CR as a line break, and the parser does not.
+  const text = source.text.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
