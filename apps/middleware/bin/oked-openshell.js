@@ -9,4 +9,9 @@ if (version[0] < 22 || (version[0] === 22 && version[1] < 19)) {
   process.exit(1);
 }
 
+if (!require("fs").existsSync(__dirname + "/../dist/lib/main.js")) {
+  console.error('This copy of oked-openshell is not built. Run "npm run build" in its folder.');
+  process.exit(1);
+}
+
 require("../dist/lib/main.js");

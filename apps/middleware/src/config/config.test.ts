@@ -52,7 +52,7 @@ describe("a config file", () => {
   test("reads the same as people really save it", () => {
     useHome({
       "messy.yaml":
-        '\uFEFFapprovers:  \r\n  default: " team "\r\n  groups:\r\nhttp_hooks: Never\r\ngithub:\r\nrules:\r\ntls:\r\n' +
+        '\uFEFFapprovers:  \r\n  default: " team "\r\n  groups:\r\nhttp_hooks: Never\r\ngithub:\rrules:\r\ntls:\r\n' +
         'oked:\r\n  require_receipt: Off\r\n  api_url: HTTPS://API.oked.ai/\r\napproval:\r\n  grant_valid_minutes: "0.5"\r\n',
     });
     const clean = parse(
@@ -117,7 +117,10 @@ rules:
     ["github: [a]", "github must be a section of keys"],
     ["http_hooks: sometimes", "http_hooks must be one of auto, always, never"],
     ["approvers: {}", "approvers is given twice"],
-    ["\tname: a", "not valid YAML"],
+    ["\tname: a", "this line is indented with a tab"],
+    ["name:\u00a0a\nrules: []", "this line has a no-break space"],
+    ["```", "this line is a Markdown fence"],
+    ["name: 'a' b", "not valid YAML"],
     [
       "approval: { state_file: approver.db }\nself_hosted:",
       "approval.state_file must not be the approver's own file",

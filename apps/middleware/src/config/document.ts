@@ -17,8 +17,24 @@ function explain({ code, message, pos }: YAMLError, source: string): string {
   return `not valid YAML: ${message.replace(/: .*/s, "")}`;
 }
 
+/** Slips that are hard to see, and that the parser reports as something else. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^ *\t\s*[^\s#]/, "this line is indented with a tab, and YAML needs spaces"],
+  [/^[ -]*\u00a0|^[^#"']*:\u00a0/, "this line has a no-break space where YAML needs a plain one"],
+  [/^```/, "this line is a Markdown fence, not YAML"],
+];
+
+function slipsIn(source: string): Fault[] {
+  return source
+    .split("\n")
+    .flatMap((text, index) =>
+      SLIPS.filter(([pattern]) => pattern.test(text)).map(([, message]) => ({ line: index + 1, message })),
+    );
+}
+
 /** Reads YAML, and remembers where each key stood. */
-export function readYaml(source: string): YamlDocument {
+export function readYaml(text: string): YamlDocument {
+  const source = text.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const document = parseDocument(source, {
     lineCounter,
@@ -40,6 +56,9 @@ export function readYaml(source: string): YamlDocument {
     }
     return isNode(found) ? lineAt(found.range?.[0]) : 1;
   }
+
+  const slips = document.errors.length > 0 ? slipsIn(source) : [];
+  if (slips.length > 0) return { value: undefined, faults: slips, lineOf };
 
   const faults = [...document.errors, ...document.warnings].map((error) => ({
     line: lineAt(error.pos[0]),
