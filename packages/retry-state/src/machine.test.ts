@@ -160,7 +160,7 @@ test("late lookups clear one try, unless newer facts call for a person", () => {
   expect(cleared().try("needs_person")).toBe("pending");
 });
 
-test("in any order of events, each grant has its own timely yes and each card its own right to ask", () => {
+test("in any order of events, each grant has its own timely yes and each card its own right to ask", async () => {
   const move = fc.tuple(
     fc.constantFrom(
       "try",
@@ -217,6 +217,6 @@ test("in any order of events, each grant has its own timely yes and each card it
       }
     }
   });
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  await fc.assert(property, { seed: 7, numRuns: 500 });
   expect(grants).toBeGreaterThan(100);
 });
