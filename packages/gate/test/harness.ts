@@ -31,7 +31,7 @@ const SETTINGS = {
 export async function startGate({
   settings = {},
   rules = [],
-  github = undefined,
+  github,
   store = createMemoryStore() as Store,
 } = {}) {
   let offset = 0;
