@@ -9,6 +9,8 @@ export interface Leaf {
   readonly key: string;
   readonly parent: Leaf | undefined;
   readonly value: Json;
+  /** Remembered by `nameOf`. */
+  path?: string;
 }
 
 export function leavesOf(fields: JsonObject): Leaf[] {
@@ -32,8 +34,13 @@ export function keysOf({ key, parent }: Leaf): string[] {
 
 /** The dotted name. One that is not a plain word is quoted, so that it cannot pose as a whole line. */
 export function nameOf(leaf: Leaf): string {
-  const name = keysOf(leaf).join(".");
-  return /^[\w?.@$[\]-]+$/.test(name) ? line(name, MAX_NAME) : `"${line(name, MAX_NAME)}"`;
+  const name = line(shownPath(leaf), MAX_NAME);
+  return /^[\w?.@$[\]-]+$/.test(name) ? name : `"${name}"`;
+}
+
+/** Many leaves share a parent, whose key may be megabytes long. */
+function shownPath(leaf: Leaf): string {
+  return (leaf.path ??= (leaf.parent ? `${shownPath(leaf.parent)}.` : "") + line(leaf.key, MAX_NAME));
 }
 
 /** The value as text, masked by its key. Masking by shape is left to `line` and `quotation`. */

@@ -21,14 +21,14 @@ export function isSecret(keys: readonly string[], value: string): boolean {
   return words.some((word) => SECRET_WORDS.has(word));
 }
 
-/** A JSON or GraphQL member, or a field of a query or a form. */
+/** The name before a value in JSON, GraphQL, a query or a form. */
 const PAIR =
-  /(?<![\w.%-])(?:([\w.%-]{1,64})(\\?"?\s{0,8}:\s{0,8}\\?")((?:[^"\\]|\\[^"]){1,4096})|([\w.%-]{1,64})(=)([^\s&"]+))/g;
+  /(?<![\w.%-])([\w.%-]{1,64})(?:\\?"?\s{0,8}:\s{0,8}(?:\\?"((?:[^"\\]|\\[^"]){1,4096})|(\d+))|=([^\s&"]+))/g;
 
 /** Masks by key and by shape in text that was not parsed. */
 export function maskPairs(text: string): string {
-  return maskCredentials(text).replace(PAIR, (pair, ...groups: (string | undefined)[]) => {
-    const [key = "", between = "", value = ""] = groups.slice(groups[0] === undefined ? 3 : 0);
-    return isSecret([key], value) ? key + between + MASK : pair;
+  return maskCredentials(text).replace(PAIR, (pair, key: string, ...values: (string | undefined)[]) => {
+    const value = values[0] ?? values[1] ?? values[2] ?? "";
+    return isSecret([key], value) ? pair.slice(0, -value.length) + MASK : pair;
   });
 }

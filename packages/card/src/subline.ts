@@ -2,6 +2,7 @@ import type { Effect } from "@oked-openshell/classifier";
 import type { Header, JsonObject } from "@oked-openshell/request";
 import { keysOf, type Leaf, leavesOf, nameOf, textOf } from "./leaves.ts";
 import { LIMITS } from "./limits.ts";
+import { createRepeatTest } from "./repeats.ts";
 import { line, listing } from "./text.ts";
 
 /** Marks a line whose name the agent chose, so that it cannot pass for a fact of ours. */
@@ -24,7 +25,8 @@ export function sublineOf({ effects, title, params, headers }: SublineInput): st
   const headerLines = listing(headers, headerLine, { ...LIMITS.headers, noun: "header" });
   const used = [...facts, ...headerLines].join("\n").length + 1;
 
-  const leaves = rankedLeaves(effect, params).filter(({ leaf }) => !isShown(leaf, effect, title));
+  const isRepeat = createRepeatTest(effect, title);
+  const leaves = rankedLeaves(effect, params).filter(({ leaf }) => !isRepeat(leaf));
   const fieldLines = listing(
     leaves,
     ({ leaf, isKey }) => `${isKey ? "" : AGENT_NAMED}${nameOf(leaf)}: ${line(textOf(leaf), LIMITS.value)}`,
@@ -49,7 +51,7 @@ function factLines({ scope, resource, pin }: Effect): string[] {
   const { repo, branch, base, file } = scope;
   const facts = {
     repo: repo && resource?.includes(repo) ? undefined : repo,
-    branch: branch && resource?.endsWith(`@${branch}`) ? undefined : branch,
+    branch: branch === base || (branch && resource?.endsWith(`@${branch}`)) ? undefined : branch,
     base,
     head: pin?.commit,
   };
@@ -101,22 +103,4 @@ function rankedLeaves({ fields, keyFields }: Effect, params: JsonObject): { leaf
 
 function rootKey({ key, parent }: Leaf): string {
   return parent ? rootKey(parent) : key;
-}
-
-/** Is this field already on the card, in the title, a fact or the preview? */
-function isShown({ key, parent, value }: Leaf, { scope, pin, preview }: Effect, title: string): boolean {
-  if (typeof value !== "string" || parent) return false;
-  switch (key) {
-    case "branch":
-    case "base":
-      return value === scope[key];
-    case "path":
-      return value === scope.file?.[0];
-    case "sha":
-      return value === pin?.commit;
-    case "title":
-      return title.includes(`'${value}'`);
-    default:
-      return value === preview?.text;
-  }
 }

@@ -9,12 +9,7 @@ const QUOTE = "> ";
 
 /** Untrusted text as one line of at most `max` UTF-16 units: masked, escaped, then cut in the middle. */
 export function line(text: string, max: number, mask = maskCredentials): string {
-  const [head, tail] = fit(
-    text,
-    max,
-    (part) => escapeLine(mask(part)),
-    (unit) => unit.length,
-  );
+  const [head, tail] = fit(text, max, { mask, escape: escapeLine, cost: (unit) => unit.length });
   return tail === undefined ? head : `${head}${mark(text, head, tail)}${tail}`;
 }
 
@@ -24,7 +19,7 @@ export function line(text: string, max: number, mask = maskCredentials): string 
  */
 export function quotation(text: string, max: number, lineCost: number, mask = maskCredentials): string {
   const cost = (unit: string): number => (unit === "\n" ? lineCost : unit.length);
-  const [head, tail] = fit(text.trimEnd(), max - 3 * QUOTE.length, (part) => escapeBlock(mask(part)), cost);
+  const [head, tail] = fit(text.trimEnd(), max - 3 * QUOTE.length, { mask, escape: escapeBlock, cost });
   const quote = (part: string): string => QUOTE + part.replaceAll("\n", `\n${QUOTE}`);
   return tail === undefined ? quote(head) : [quote(head), mark(text, head, tail), quote(tail)].join("\n");
 }
@@ -59,25 +54,27 @@ function mark(text: string, head: string, tail: string): string {
   return `[…${plural(Math.max(1, text.length - shown), "character")} cut…]`;
 }
 
-/** The whole of the cleaned text, or its two ends. Only those ends of a long text are ever cleaned. */
-function fit(
-  text: string,
-  max: number,
-  clean: (text: string) => string,
-  cost: (unit: string) => number,
-): [head: string, tail?: string] {
+interface Style {
+  readonly mask: (text: string) => string;
+  readonly escape: (text: string) => string;
+  readonly cost: (unit: string) => number;
+}
+
+/** The whole of the text, or its two ends. Only those ends of a long text are ever masked or escaped. */
+function fit(text: string, max: number, { mask, escape, cost }: Style): [head: string, tail?: string] {
   const window = max + 2 * MASK_MARGIN;
-  const whole = text.length <= 2 * window ? clean(text) : undefined;
-  if (whole !== undefined && whole.length <= max && take(unitsOf(whole), max, cost).join("") === whole)
-    return [whole];
+  const masked = text.length <= 2 * window ? mask(text) : undefined;
+  const whole = masked !== undefined && masked.length <= 2 * max ? escape(masked) : undefined;
+  const units = unitsOf(whole ?? "");
+  if (whole !== undefined && take(units, max, cost).length === units.length) return [whole];
 
   // A window may end inside a secret, which then goes unmasked, so its inner margin is dropped.
-  const start = whole ?? clean(text.slice(0, window)).slice(0, -MASK_MARGIN);
-  const end = whole ?? clean(text.slice(-window)).slice(MASK_MARGIN);
+  const start = masked ?? mask(text.slice(0, window)).slice(0, -MASK_MARGIN);
+  const end = masked ?? mask(text.slice(-window)).slice(MASK_MARGIN);
   const room = max - MARK_ROOM;
-  const head = take(unitsOf(start.slice(0, max)), Math.ceil(room * 0.6), cost);
-  const tail = take(unitsOf(end.slice(-max)).reverse(), Math.floor(room * 0.4), cost).reverse();
-  return [head.join("").toWellFormed(), tail.join("").toWellFormed()];
+  const head = take(unitsOf(whole ?? escape(start.slice(0, max))), Math.ceil(room * 0.6), cost);
+  const tail = take(unitsOf(whole ?? escape(end.slice(-max))).reverse(), Math.floor(room * 0.4), cost);
+  return [head.join(""), tail.reverse().join("")];
 }
 
 function unitsOf(text: string): string[] {

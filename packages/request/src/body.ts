@@ -79,15 +79,10 @@ function opening({ bytes }: Shown): string {
   return bytes.toString("latin1", 0, SNIFFED_BYTES);
 }
 
-/** The first bytes choose the parser, as GitHub reads JSON under any Content-Type. */
 function parseText(shown: Shown, request: RawRequest, route: Route, reading: Reading): ParsedBody {
   const mediaType = mediaTypeOf(request.headers);
-  const start = opening(shown);
-  const takesAnything = route.protocol === "http" || route.protocol === "github-web";
-  const isForm =
-    STARTS_AS_FORM.test(start) || (takesAnything && mediaType === FORM && /^[&\w][^\s]*=/.test(start));
-  const isJson = !isForm && (STARTS_AS_JSON.test(start) || !takesAnything || mediaType.endsWith("json"));
-  if (!isJson && !isForm) {
+  const syntax = syntaxOf(shown, mediaType, route);
+  if (syntax === undefined) {
     if (mediaType.startsWith("multipart/") && isWhole(shown))
       throw new Unreadable("The multipart body is malformed.");
     return asBytes(shown);
@@ -95,12 +90,12 @@ function parseText(shown: Shown, request: RawRequest, route: Route, reading: Rea
   if (!isWhole(shown)) throw tooLong();
 
   const text = textOf(shown.bytes, headerValue(request.headers, "content-type"), reading);
-  const alsoAsForm =
-    isJson && (mediaType === FORM || mediaType === "") ? fieldsInsideJson(text, reading) : [];
   const parsed =
     route.protocol === "mcp"
       ? stableIf(mediaType === "application/json", parseMcp(text, reading), reading)
-      : parseFields(text, isForm, reading);
+      : parseFields(text, syntax === "form", reading);
+  const mayBeForm = syntax === "json" && (mediaType === FORM || mediaType === "");
+  const alsoAsForm = mayBeForm ? fieldsInsideJson(text, reading) : [];
   if (alsoAsForm.length === 0) return parsed;
 
   // Only GitHub is known to prefer the JSON. Elsewhere any field of the form may be the one that counts.
@@ -110,6 +105,15 @@ function parseText(shown: Shown, request: RawRequest, route: Route, reading: Rea
     reading.ambiguities.add("The body reads one way as JSON and another way as a form.");
   }
   return { ...parsed, parameters: [...(parsed.parameters ?? []), ...alsoAsForm] };
+}
+
+/** The first bytes count before the label, as GitHub reads JSON under any Content-Type. */
+function syntaxOf(shown: Shown, mediaType: string, { protocol }: Route): "json" | "form" | undefined {
+  const start = opening(shown);
+  if (STARTS_AS_FORM.test(start)) return "form";
+  const takesOnlyJson = protocol !== "http" && protocol !== "github-web";
+  if (takesOnlyJson || STARTS_AS_JSON.test(start) || mediaType.endsWith("json")) return "json";
+  return mediaType === FORM && shown.bytes.includes("=") ? "form" : undefined;
 }
 
 function parseFields(text: string, isForm: boolean, reading: Reading): ParsedBody {

@@ -28,6 +28,13 @@ describe("a body that reads one way", () => {
     });
   });
 
+  test("is a form wherever a server would go by its label", () => {
+    expect(read("POST", "pay.example/", "! &amount=9", FORM).content).toMatchObject({
+      value: { amount: "9" },
+    });
+    expect(read("POST", "pay.example/", "! &amount=9").content.type).toBe("bytes");
+  });
+
   test("keeps every digit of a long integer", () => {
     expect(put('{"id":12345678901234567891,"n":1.0,"far":1e999}').content).toEqual({
       type: "json",

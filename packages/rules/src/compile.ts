@@ -33,7 +33,7 @@ export function compileRules(rules: readonly Rule[]): RuleSet {
     apply(request, action) {
       const effects = action.effects.map((effect) => {
         const hits = rules.length > 0 ? hitsOn({ request, effect }) : [];
-        return hits.length > 0 ? decide(effect, hits) : { rule: null, ...effect };
+        return hits.length > 0 ? decide(effect, hits) : { ...effect, rule: null };
       });
       return toRuling(action, effects);
     },
@@ -50,11 +50,10 @@ function matchAll(matchers: readonly Matcher[], subject: Subject): Match {
   return weakest;
 }
 
-function toRuling(action: Action, effects: readonly RuledEffect[]): Ruling {
-  const { tier, operation, kind, resource, summary, source, rule } = effects.some(({ rule }) => rule !== null)
-    ? effects.reduce((riskiest, effect) => (outranks(effect, riskiest) ? effect : riskiest))
-    : { rule: null, ...action };
-  return { tier, operation, kind, resource, summary, source, rule, effects, needs: action.needs };
+function toRuling({ needs }: Action, effects: readonly RuledEffect[]): Ruling {
+  const lead = effects.reduce((riskiest, effect) => (outranks(effect, riskiest) ? effect : riskiest));
+  const { tier, operation, kind, resource, summary, source, rule } = lead;
+  return { tier, operation, kind, resource, summary, source, rule, effects, needs };
 }
 
 /** In a tie the log names the rule, since an operator will ask whether it was used. */

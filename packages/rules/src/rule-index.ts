@@ -29,11 +29,10 @@ export function createRuleIndex(rules: readonly (readonly Matcher[])[]): (subjec
     clues.flat().flatMap(({ aspect, literals }) => literals.map((literal) => `${aspect.name}\n${literal}`)),
     (key) => key,
   );
-  // A short literal turns up in many texts, however few rules use it.
+  // Of two literals that as many rules use, the longer turns up in fewer texts.
   const cost = ({ aspect, literals }: { aspect: Aspect; literals: readonly string[] }): number =>
     literals.reduce(
-      (sum, text) =>
-        sum + (users.get(`${aspect.name}\n${text}`)?.length ?? 0) + rules.length / 4 ** text.length,
+      (sum, text) => sum + (users.get(`${aspect.name}\n${text}`)?.length ?? 0) + 1 / (2 + text.length),
       0,
     );
 
