@@ -18,7 +18,7 @@ export interface Call {
 export interface OpenCall extends Call {
   readonly stream: ServerHttp2Stream;
   readonly frames: FrameReader;
-  /** Says that a message has gone out. */
+  /** Says that a message has gone either way. */
   progress(): void;
 }
 
@@ -35,7 +35,7 @@ export function openCall(stream: ServerHttp2Stream, options: CallOptions): OpenC
   const deadline = options.timeoutMs === undefined ? undefined : performance.now() + options.timeoutMs;
   let silence: NodeJS.Timeout | undefined = setTimeout(cutOff, options.stallMs, stream);
   const progress = (): void => void silence?.refresh();
-  const frames = createFrameReader(stream, options, progress);
+  const frames = createFrameReader(stream, options);
 
   function allowSilence(ms: number): void {
     clearTimeout(silence);
@@ -52,6 +52,13 @@ export function openCall(stream: ServerHttp2Stream, options: CallOptions): OpenC
     isAbandoned: () => isGone(stream) || (deadline !== undefined && performance.now() >= deadline),
     onEnd: (listener) => (stream.destroyed ? listener() : void stream.on("close", listener)),
   };
+}
+
+/** The call's next frame, or undefined after its last. */
+export async function nextFrame(call: OpenCall): Promise<Buffer | undefined> {
+  await call.frames.gather(1);
+  call.progress();
+  return call.frames.shift();
 }
 
 export function isGone(stream: ServerHttp2Stream): boolean {

@@ -13,7 +13,7 @@ import {
 import { Health } from "../gen/grpc/health/v1/health_pb.ts";
 import { HttpHooks } from "../gen/openshell/middleware/v1/http_hooks_pb.ts";
 import { SupervisorMiddleware } from "../gen/openshell/middleware/v1/supervisor_middleware_pb.ts";
-import type { OpenCall } from "./call.ts";
+import { nextFrame, type OpenCall } from "./call.ts";
 import type { Handlers } from "./handlers.ts";
 import { createHealth } from "./health.ts";
 
@@ -26,8 +26,8 @@ function callOf({ values }: HandlerContext): OpenCall {
 }
 
 /** Connect reads through our frame reader, so that its calls meet the same limits as the short path's. */
-async function* bodyOf({ frames }: OpenCall): AsyncIterable<Uint8Array> {
-  for (let frame = await frames.next(); frame; frame = await frames.next()) yield frame;
+async function* bodyOf(call: OpenCall): AsyncIterable<Uint8Array> {
+  for (let frame = await nextFrame(call); frame; frame = await nextFrame(call)) yield frame;
 }
 
 /** Serves every RPC through Connect. The function that it returns never rejects. */

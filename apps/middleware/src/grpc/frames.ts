@@ -12,8 +12,10 @@ const BACKLOG_BYTES = 256 * 1024;
 const NOTHING: Buffer = Buffer.alloc(0);
 
 export interface FrameReader {
-  /** The next frame with its prefix, or undefined after the last. Rejects with a `ConnectError`. */
-  next(): Promise<Buffer | undefined>;
+  /** Waits until this many frames are ready, or no more will come. */
+  gather(count: 1 | 2): Promise<void> | undefined;
+  /** A gathered frame with its prefix, or undefined after the last. Throws a `ConnectError` at a bad end. */
+  shift(): Buffer | undefined;
   /** Drops all that has come and is yet to come. */
   discard(): void;
 }
@@ -41,7 +43,6 @@ function weightOf(frame: Buffer): number {
 export function createFrameReader(
   stream: Readable,
   { lease, maxMessageBytes }: { readonly lease: Lease; readonly maxMessageBytes: number },
-  onFrame: () => void,
 ): FrameReader {
   const ready: Buffer[] = [];
   let backlog = 0;
@@ -51,18 +52,23 @@ export function createFrameReader(
   let filled = 0;
   let outcome: "open" | "ended" | ConnectError = "open";
   let wake: (() => void) | undefined;
+  let wanted = 1;
+
+  function rouse(): void {
+    wake?.();
+    wake = undefined;
+  }
 
   function finish(how: "ended" | ConnectError): void {
     if (outcome === "open") outcome = how;
     partial = NOTHING;
-    wake?.();
+    rouse();
   }
 
   function deliver(frame: Buffer): void {
     ready.push(frame);
     backlog += weightOf(frame);
-    onFrame();
-    wake?.();
+    if (ready.length >= wanted) rouse();
   }
 
   /** Takes one frame, or the start of one, and returns the rest. */
@@ -115,11 +121,13 @@ export function createFrameReader(
   });
 
   return {
-    async next() {
-      if (ready.length === 0 && outcome === "open") {
-        stream.resume();
-        await new Promise<void>((resolve) => (wake = resolve));
-      }
+    gather(count) {
+      if (ready.length >= count || outcome !== "open") return undefined;
+      if (stream.isPaused()) stream.resume();
+      wanted = count;
+      return new Promise((resolve) => (wake = resolve));
+    },
+    shift() {
       const frame = ready.shift();
       if (frame) backlog -= weightOf(frame);
       else if (outcome instanceof ConnectError) throw outcome;
@@ -128,7 +136,7 @@ export function createFrameReader(
     discard() {
       ready.length = 0;
       finish("ended");
-      stream.resume();
+      if (stream.isPaused()) stream.resume();
     },
   };
 }

@@ -12,7 +12,7 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { messageOf } from "../errors.ts";
 import { HttpHooks } from "../gen/openshell/middleware/v1/http_hooks_pb.ts";
 import { SupervisorMiddleware } from "../gen/openshell/middleware/v1/supervisor_middleware_pb.ts";
-import { isGone, type OpenCall } from "./call.ts";
+import { isGone, nextFrame, type OpenCall } from "./call.ts";
 import { PREFIX_BYTES, toFrame } from "./frames.ts";
 import type { Handlers, NextEvent } from "./handlers.ts";
 import { OK, RESPONSE_HEADERS, statusOf } from "./status.ts";
@@ -70,9 +70,10 @@ export function createShortPaths(
 ): ReadonlyMap<DescMethod, (call: OpenCall) => Promise<void>> {
   async function unary(call: OpenCall): Promise<void> {
     try {
-      const frame = await call.frames.next();
+      await call.frames.gather(2);
+      const frame = call.frames.shift();
       const request = frame && decode(UNARY.input, frame);
-      const extra = frame && (await call.frames.next());
+      const extra = frame && call.frames.shift();
       if (extra) decode(UNARY.input, extra);
       if (!request || extra) throw new ConnectError("this RPC takes exactly one message", Code.Unimplemented);
       end(call, OK, toFrame(toBinary(UNARY.output, await handlers.evaluate(request, call))));
@@ -82,8 +83,8 @@ export function createShortPaths(
   }
 
   async function hook(call: OpenCall): Promise<void> {
-    const { stream, frames } = call;
-    const next: NextEvent = () => frames.next().then((frame) => frame && decode(HOOK.input, frame));
+    const { stream } = call;
+    const next: NextEvent = () => nextFrame(call).then((frame) => frame && decode(HOOK.input, frame));
     try {
       for await (const result of handlers.hook(next, call)) {
         if (isGone(stream)) return;

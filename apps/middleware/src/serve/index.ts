@@ -19,6 +19,7 @@ import { loadAuthenticate, readTls } from "./credentials.ts";
 import { greeting } from "./greeting.ts";
 import { nextStopSignal, type Running, shutDown } from "./shutdown.ts";
 import { openStore } from "./store.ts";
+import { capYoungGeneration } from "./young-generation.ts";
 
 function summarize(config: Config): Fields {
   const { approval } = config;
@@ -115,5 +116,6 @@ export async function serve(file: string | undefined): Promise<never> {
   const config = loadConfig(file);
   const logger = createStdoutLogger();
   const running = await start(config, logger);
+  capYoungGeneration();
   return shutDown(running, logger, await stopSignal);
 }
