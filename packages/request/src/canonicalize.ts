@@ -6,12 +6,15 @@ import { withLowerCaseNames } from "./headers.ts";
 import { interpret, type Interpretation, isRead, overridesRequestLine } from "./interpret.ts";
 import { MAX_BODY_BYTES } from "./limits.ts";
 import { isGithub, normalHost, percentDecoded, routeOf } from "./route.ts";
-import type { CanonicalRequest, Content, JsonObject, RawBody, RawRequest, RequestOptions } from "./types.ts";
+import type { CanonicalRequest, JsonObject, RawBody, RawRequest, RequestOptions, Route } from "./types.ts";
 
 const NO_PARAMS: JsonObject = Object.freeze({});
-const NONE: readonly string[] = Object.freeze([]);
-const EMPTY: Content = Object.freeze({ type: "empty" });
-const EMPTY_DIGEST = sha256("");
+const NO_BODY = {
+  content: { type: "empty" },
+  ambiguities: [],
+  methodOverrides: [],
+  bodyDigest: sha256(""),
+} as const;
 
 /**
  * Reads a request once, for everything that judges it. The body is parsed and hashed on first use.
@@ -29,40 +32,14 @@ export function canonicalize(raw: RawRequest, options?: RequestOptions): Canonic
   const route = routeOf(raw, options);
   const params = query === "" ? NO_PARAMS : decodeFields(query);
   const hasPlaceholder = isGithub(route) && (hidesPlaceholder(path) || hidesPlaceholder(query));
-  const request = {
-    method,
-    scheme,
-    host,
-    port,
-    path,
-    query,
-    headers,
-    body,
-    route,
-    params,
-    hasPlaceholder,
-    content: EMPTY,
-    ambiguities: NONE,
-    methodOverrides: NONE,
-    bodyDigest: EMPTY_DIGEST,
-  };
-  if (isPlainRead(request)) return request;
+  const request = { method, scheme, host, port, path, query, headers, body, route, params, hasPlaceholder };
+  if (isPlainRead(request, route)) return Object.assign(request, NO_BODY);
 
   let interpretation: Interpretation | undefined;
   let digest: string | undefined;
   const read = (): Interpretation => (interpretation ??= interpret(request, route, params));
   return {
-    method,
-    scheme,
-    host,
-    port,
-    path,
-    query,
-    headers,
-    body,
-    route,
-    params,
-    hasPlaceholder,
+    ...request,
     get content() {
       return read().content;
     },
@@ -79,7 +56,7 @@ export function canonicalize(raw: RawRequest, options?: RequestOptions): Canonic
 }
 
 /** Most requests are reads with nothing to interpret. */
-function isPlainRead({ method, body, route, query, headers }: CanonicalRequest): boolean {
+function isPlainRead({ method, body, query, headers }: RawRequest, route: Route): boolean {
   if (!isRead(method) || !(body instanceof Uint8Array) || body.length > 0) return false;
   if (route.protocol === "github-graphql" || headers.some(overridesRequestLine)) return false;
   return !percentDecoded(query).includes("_method");

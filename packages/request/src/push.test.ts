@@ -1,11 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { pkt, read } from "../test/read.ts";
-import { type RawBody, requestHash } from "./index.ts";
+import { type PartialBody, requestHash } from "./index.ts";
 
 const TYPE = { "content-type": "application/x-git-receive-pack-request" };
 const [A, B, ZERO] = ["a".repeat(40), "b".repeat(40), "0".repeat(40)];
-const push = (body: string | RawBody, headers: Record<string, string> = TYPE) =>
+const push = (body: string | Uint8Array | PartialBody, headers: Record<string, string> = TYPE) =>
   read("POST", "github.com/a/b.git/git-receive-pack", body, headers);
 const hash = (...args: Parameters<typeof push>) => requestHash(push(...args), "s");
 const update = (capabilities = "report-status", to = B) =>
@@ -51,7 +51,7 @@ test("the probe has no commands", () => {
   expect(push("0000").content).toMatchObject({ type: "push", commands: [] });
 });
 
-test.each<[string, string | RawBody]>([
+test.each<[string, string | Uint8Array | PartialBody]>([
   ["junk after a flush", "0000junk"],
   ["a pack with no commands", "0000PACK"],
   ["a probe that has not ended", { start: Buffer.from("0000") }],

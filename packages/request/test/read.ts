@@ -1,4 +1,4 @@
-import { canonicalize, type CanonicalRequest, type RawBody, type RequestHead } from "../src/index.ts";
+import { canonicalize, type CanonicalRequest, type PartialBody, type RequestHead } from "../src/index.ts";
 
 export function head(method: string, url: string, headers: Record<string, string> = {}): RequestHead {
   const [, host = "", path = "", query = ""] = /^([^/]+)([^?]*)\??(.*)$/s.exec(url) ?? [];
@@ -10,7 +10,7 @@ export function head(method: string, url: string, headers: Record<string, string
 export function read(
   method: string,
   url: string,
-  body: string | RawBody = "",
+  body: string | Uint8Array | PartialBody = "",
   headers?: Record<string, string>,
 ): CanonicalRequest {
   const bytes = typeof body === "string" && body !== "unseen" ? Buffer.from(body) : body;

@@ -29,7 +29,7 @@ const expectation = z
   });
 
 const caseSchema = z.object({
-  name: z.string().optional(),
+  name: z.string().nullish(),
   method: word.toUpperCase(),
   host: word.regex(/^[^\s/:]+$/, "must be a host name alone, such as api.github.com"),
   path: word.regex(/^\/[^?]*$/, 'must start with /, and leave the query to "query"'),
