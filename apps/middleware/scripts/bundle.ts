@@ -1,6 +1,6 @@
 // Builds the command into dist/ with every dependency inside, so that installing it fetches nothing.
 // It is safe while dist/ is in use. `--clean` is not: it leaves out earlier builds' chunks, for packing.
-import { existsSync, globSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { globSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { build, type Metafile } from "esbuild";
@@ -66,7 +66,7 @@ for (const name of globSync("**/*.*", { cwd: assets })) {
   publish(join(dist, "assets", name), readFileSync(join(assets, name)));
 }
 const wait = join(root, "apps/wait/src/oked-wait.mjs");
-if (existsSync(wait)) publish(join(dist, "assets/oked-wait.mjs"), readFileSync(wait), 0o755);
+publish(join(dist, "assets/oked-wait.mjs"), readFileSync(wait), 0o755);
 publish(join(dist, "THIRD-PARTY-LICENSES.txt"), licences(metafile));
 
 // Chunks are named by content, and the entry goes last, so it never names one that is missing.

@@ -49,6 +49,17 @@ describe("a config file", () => {
     });
   });
 
+  test("may be left out, for the defaults with the built-in approver", () => {
+    useHome({});
+    vi.stubEnv("OKED_OPENSHELL_CONFIG", "");
+    const folder = process.cwd();
+    process.chdir(homedir());
+    onTestFinished(() => process.chdir(folder));
+    const config = loadConfig();
+    expect(config).toMatchObject({ file: undefined, self_hosted: { listen: { port: 50053 } } });
+    expect(gateSettings(config).sendWholeRequest).toBe(true);
+  });
+
   test("reads the same as people really save it", () => {
     useHome({
       "messy.yaml":

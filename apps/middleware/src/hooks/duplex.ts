@@ -9,6 +9,7 @@ import {
 } from "@oked-openshell/request";
 import type { HttpRequestHookResult } from "../gen/openshell/middleware/v1/http_hooks_pb.ts";
 import { evaluate, evaluateUnseen, type Exchange, expectEvent, HAS_TRAILERS, withdraw } from "./exchange.ts";
+import { noteStreamed } from "./garbage.ts";
 import { type HeldBody, holdBody } from "./held-body.ts";
 import { deny, finish, outputChunk, outputStart } from "./results.ts";
 
@@ -68,6 +69,7 @@ async function judge(exchange: Exchange, held: HeldBody): Promise<Judged | undef
     }
 
     const { data } = event.value;
+    noteStreamed(data.length);
     const kept = afterPushChunk ? data.subarray(0, MAX_BODY_BYTES - held.size) : data;
     const obstacle = await held.add(kept);
     if (obstacle) return { verdict: await evaluateUnseen(exchange, obstacle), unheld: data };
@@ -86,6 +88,7 @@ async function* forward(
   const tooLarge = (): HttpRequestHookResult =>
     deny(withdraw(exchange, verdict, `the supervisor takes back at most ${outputBytes} bytes`));
   function* chunksOf(bytes: Uint8Array): Iterable<HttpRequestHookResult> {
+    noteStreamed(bytes.length);
     for (let at = 0; at < bytes.length; at += chunkBytes)
       yield outputChunk(bytes.subarray(at, at + chunkBytes));
   }
