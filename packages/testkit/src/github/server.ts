@@ -90,11 +90,11 @@ export async function startGithub(options: GithubOptions = {}): Promise<Github> 
   seed(site);
   let faults: (FaultOptions & { fault: Fault; left: number })[] = [];
 
-  function accessOf({ headers, write }: SeenRequest): Access {
+  function accessOf({ headers, query, write }: SeenRequest): Access {
     const given = tokenOf(headers.authorization);
     if (given === token) return { write: false, contents: github.contentsAccess };
     if (agentToken === undefined || given === agentToken) return { write: true, contents: true };
-    if (given || write) throw new GithubError(401, "Bad credentials");
+    if (given || write || query === "service=git-receive-pack") throw new GithubError(401, "Bad credentials");
     return { write: false, contents: true };
   }
 
@@ -111,6 +111,8 @@ export async function startGithub(options: GithubOptions = {}): Promise<Github> 
     } catch (error) {
       if (response.headersSent) return void response.destroy();
       const status = error instanceof GithubError ? error.status : 500;
+      // git sends its credentials only when it is asked for them.
+      if (status === 401) response.setHeader("www-authenticate", 'Basic realm="GitHub"');
       send(response, { status, json: { message: (error as Error).message, status: String(status) } });
     }
     seen.status = response.statusCode;
