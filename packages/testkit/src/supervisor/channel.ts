@@ -17,9 +17,11 @@ const definitions = loadSync(
   },
 );
 
+export const serviceOf = (name: string): ServiceDefinition =>
+  definitions[`openshell.middleware.v1.${name}`] as ServiceDefinition;
+
 function methodOf<Reply>(service: string, name: string): MethodDefinition<object, Reply, object, Reply> {
-  const methods = definitions[`openshell.middleware.v1.${service}`] as ServiceDefinition;
-  return methods[name] as unknown as MethodDefinition<object, Reply, object, Reply>;
+  return serviceOf(service)[name] as unknown as MethodDefinition<object, Reply, object, Reply>;
 }
 
 export const PRE_CREDENTIALS = "SUPERVISOR_MIDDLEWARE_PHASE_PRE_CREDENTIALS";

@@ -5,9 +5,9 @@ import { createStreamingHook } from "./streaming.ts";
 import type { Generation, Inspect, Registration, Terms } from "./types.ts";
 import { createUnaryHook } from "./unary.ts";
 
-const CONTRACT = "openshell.supervisor-middleware.contract";
-const HTTP_HOOKS = "openshell.supervisor-middleware.http-hooks";
-const HTTP_REQUEST = "SUPERVISOR_MIDDLEWARE_OPERATION_HTTP_REQUEST";
+export const CONTRACT = "openshell.supervisor-middleware.contract";
+export const HTTP_HOOKS = "openshell.supervisor-middleware.http-hooks";
+export const HTTP_REQUEST = "SUPERVISOR_MIDDLEWARE_OPERATION_HTTP_REQUEST";
 const SET_UP_MS = 30_000;
 
 interface Manifest {
