@@ -1,6 +1,10 @@
+export { operationNames } from "./catalog/catalog.ts";
+export { type Classifier, classify, createClassifier } from "./classify.ts";
 export type * from "./facts.ts";
-export { higherTier, isAbove, needsPerson, TIERS } from "./tiers.ts";
-export type * from "./types.ts";
 export { compileGlobs } from "./globs.ts";
 export { compilePattern, type Pattern } from "./pattern.ts";
+export { pinMerges } from "./pin/pin.ts";
+export { toRawRequest } from "./raw-request.ts";
 export { DEFAULT_PROTECTED_BRANCHES } from "./settings.ts";
+export { higherTier, isAbove, needsPerson, TIERS } from "./tiers.ts";
+export type * from "./types.ts";

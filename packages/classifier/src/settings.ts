@@ -28,6 +28,7 @@ export function compileSettings(options: ClassifyOptions): Settings {
     hasProtectedName: compileGlobs(protectedBranches, { ignoreCase: false }),
     isListed: repositories.length > 0 ? compileGlobs(repositories, { ignoreCase: true }) : undefined,
     defaultBranchOf: (repo) => defaults.get(repo?.toLowerCase() ?? "") ?? options.defaultBranch,
-    botCommands: botCommands.map(compilePattern),
+    // A command is a line, so `^` and `$` mean the ends of one.
+    botCommands: botCommands.map((source) => compilePattern(`(?m)${source}`)),
   };
 }

@@ -43,6 +43,8 @@ export interface Effect {
   readonly fields: JsonObject;
   /** False when the body was not read, so that a field absent from `fields` may still be there. */
   readonly fieldsComplete: boolean;
+  /** Top-level names in `fields` that only repeat other fields, as a mutation's `input` does. */
+  readonly repeatedFields?: readonly string[];
   /** Dotted names in `fields`, the most dangerous first. */
   readonly keyFields: readonly string[];
   /** Other spellings of a GitHub REST path, for rules on `path`. */

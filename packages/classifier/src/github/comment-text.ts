@@ -1,0 +1,42 @@
+import { holdsCredential } from "@oked-openshell/request";
+import { textsIn } from "../values.ts";
+import type { Call } from "./call.ts";
+
+/** Above GitHub's own limit for a comment. Operators' patterns run too slowly on much more. */
+const MAX_PATTERN_TEXT = 256 * 1024;
+
+/** Blank or invisible characters, but no line break, so that each line is scanned once. */
+const INDENT = String.raw`^[\t\v\f\p{Zs}\p{Cf}]*`;
+const GAP = String.raw`[:,\t\p{Zs}]+`;
+const BOTS = String.raw`(?:mergify(?:io)?|dependabot(?:-preview)?|bors|atlantis)(?:\[bot\])?`;
+const VERBS = String.raw`(?:r[+=-]|(?:d\+|p=)|(?:merge|squash|queue|requeue|unqueue|dequeue|rebase|recreate|update|refresh|backport|copy|cancel|close|reopen|ignore|unignore|try|retry|delegate|apply|plan|unlock|import|state|approve_policies)\b)`;
+
+const BOT_COMMAND = new RegExp(
+  [
+    // `/deploy prod`, but not `/src/login.ts` or `/README.md`.
+    String.raw`${INDENT}\/[a-z][\w-]*(?![\w/-]|\.\w)`,
+    String.raw`${INDENT}@${BOTS}(?![\w-])`,
+    String.raw`(?:${INDENT}|@)${BOTS}${GAP}${VERBS}`,
+    String.raw`${INDENT}\.(?:deploy|noop)(?![\w./-])`,
+  ].join("|"),
+  "imu",
+);
+
+/** Raises a comment or review whose text would command a bot or publish a credential. */
+export function checkText({ args, risk, context }: Call): void {
+  const bodies = textsIn(args, "body");
+  if (bodies.some((body) => BOT_COMMAND.test(body))) risk.raise("review", "The text commands a bot.");
+  if (textsIn(args).some(holdsCredential))
+    risk.raise("review", "The text holds what looks like a credential.");
+
+  const { botCommands } = context.settings;
+  if (botCommands.length === 0) return;
+  if (context.spendText(bodies.reduce((sum, body) => sum + body.length, 0)) > MAX_PATTERN_TEXT) {
+    risk.raise("review", "The text is too long to check for bot commands.");
+    return;
+  }
+  const texts = bodies.map((body) => body.replaceAll(/\r\n?/g, "\n"));
+  if (botCommands.some((pattern) => texts.some((text) => pattern.test(text)))) {
+    risk.raise("review", "The text matches a configured bot command.");
+  }
+}
