@@ -11,12 +11,12 @@ let loading;
 let next = null;
 
 function proofOf(fault) {
-  const [tone, mark, text] = fault ? ["bad", "alert", "Does not verify"] : ["good", "shield", "Verified"];
+  const [tone, mark, text] = fault ? ["bad", "alert", "Does not verify"] : ["", "shield", "Verified"];
   return h("span", { class: `proof ${tone}` }, icon(mark), text);
 }
 
 const dotted = (parts) =>
-  parts.filter(Boolean).flatMap((part, index) => (index > 0 ? [" · ", part] : [part]));
+  parts.filter(Boolean).flatMap((part, index) => (index > 0 ? ["\u00A0· ", part] : [part]));
 
 function rowOf({ id, tier, card, outcome, fault }) {
   const place = [card.target, card.sandbox].map((text) => text && h("bdi", {}, text));

@@ -9,6 +9,8 @@ import { plural, TIERS } from "./words.js";
 const TICK_MS = 100;
 /** Once nothing is waiting, the last outcome stays this long to be read. */
 const LINGER_MS = 8000;
+/** Sooner than this, a finger may still be on its way to a card that someone else has just decided. */
+const MAKE_WAY_MS = 3000;
 /** A page left open with something always waiting must not grow without end. */
 const MAX_SETTLED = 200;
 
@@ -17,14 +19,15 @@ const waiting = () => [...cards].filter(([, card]) => !card.settledAt);
 let clockOffset = 0;
 let isOnline = true;
 
-function clearSettled() {
-  const hadFocus = byId("queue").contains(document.activeElement);
+/** Removes the cards that were decided at least this long ago. */
+function clearSettled(ageMs = 0) {
+  const focused = document.activeElement;
   for (const [id, card] of cards) {
     if (!card.settledAt) card.moved();
-    else if (cards.delete(id)) card.element.remove();
+    else if (performance.now() - card.settledAt >= ageMs && cards.delete(id)) card.element.remove();
   }
   byId("empty").hidden = cards.size > 0;
-  if (hadFocus) byId("queue-title").focus({ preventScroll: true });
+  if (!focused.isConnected || focused.id === "clear") byId("queue-title").focus({ preventScroll: true });
 }
 
 function tick() {
@@ -54,6 +57,7 @@ function showTotal(total) {
 function onNews({ total, added, settled, now }, showsGroup) {
   clockOffset = now - Date.now();
   for (const { id, outcome } of settled) cards.get(id)?.settle(outcome);
+  if (added.length > 0 && waiting().length === 0) clearSettled(MAKE_WAY_MS);
   for (const approval of added.filter(({ id }) => !cards.has(id))) {
     const card = createCard(approval, { showsGroup: showsGroup(approval) });
     cards.set(approval.id, card);
@@ -64,7 +68,7 @@ function onNews({ total, added, settled, now }, showsGroup) {
   setOnline(true);
 }
 
-/** Out of sight is the one moment when cards can go unnoticed by any finger. */
+/** For when the view comes into sight or leaves it, and no finger is on its way to a card. */
 export function tidyQueue() {
   if (cards.size > 0) clearSettled();
 }
@@ -72,7 +76,7 @@ export function tidyQueue() {
 export function startQueue({ groups }) {
   // Someone with one group need not be told it on every card.
   const showsGroup = ({ group }) => groups.length !== 1 || groups[0] !== group;
-  onPress(byId("clear"), clearSettled);
+  onPress(byId("clear"), () => clearSettled());
   document.addEventListener("visibilitychange", tidyQueue);
   setInterval(tick, TICK_MS);
   void followQueue({

@@ -10,7 +10,7 @@ const QUOTE = /^> ?/;
 const linesOf = (text) => text.split("\n").filter((line) => line.trim());
 const named = (label, name) => name && h("span", {}, `${label} `, h("b", {}, h("bdi", {}, name)));
 
-export const fact = (name, value) => [h("bdi", { class: "key" }, name), h("code", {}, value)];
+export const fact = (name, value) => [h("bdi", { class: "key" }, name.replace("· ", "·\u00A0")), h("code", {}, value)];
 
 function factsOf(subline) {
   const cells = linesOf(subline).flatMap((line) => {

@@ -8,7 +8,7 @@ import { findTool } from "@oked-openshell/testkit/tools";
 import { openAdmin, startApprover } from "../src/index.ts";
 import { DELETE, HOSTILE, ISSUE, MERGE, type Sample, WORKFLOW } from "./samples.ts";
 
-const SIZES = { desktop: { width: 960, height: 840 }, phone: { width: 390, height: 844 } };
+const SIZES = { desktop: { width: 960, height: 900 }, phone: { width: 390, height: 844 } };
 
 const [folder] = process.argv.slice(2);
 const chromium = findTool("chromium");
@@ -66,9 +66,9 @@ await sam.decide((await sam.nextCard()).id, "denied");
 await shoot("decided", ".outcome.denied");
 await sam.decide((await sam.nextCard()).id, "denied");
 await ask(ISSUE, 0);
-await ask(HOSTILE, 50);
 await page.locator(".outcome.denied").nth(1).waitFor();
-await press("Clear decided");
+await page.locator("#empty").waitFor();
+await ask(HOSTILE, 50);
 await shoot("hostile", ready("Approve"));
 
 await page.getByRole("link", { name: "History" }).click();

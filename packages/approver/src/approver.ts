@@ -23,6 +23,8 @@ export interface ApproverOptions {
 export interface Approver {
   /** The API, for a gate on this machine. It is always on loopback. */
   readonly url: string;
+  /** The port of `listen`, never 0. */
+  readonly port: number;
   /** The page, for people. */
   readonly dashboardUrl: string;
   /** A key that lasts as long as this process. After a restart, the next one finds the same approvals. */
@@ -38,6 +40,7 @@ export interface Approver {
 
 /** A client trusts keys that come over plain HTTP only from loopback. */
 const LOOPBACK_URL = /^http:\/\/(?:127\.0\.0\.1|\[::1\]|localhost):/;
+const LOOPBACK = { host: "127.0.0.1", port: 0 };
 
 async function surfacesOf({ surfaces = [], telegram }: ApproverOptions): Promise<readonly StartSurface[]> {
   if (!telegram) return surfaces;
@@ -76,15 +79,17 @@ export async function startApprover(options: ApproverOptions): Promise<Approver>
 
   try {
     const app = createApp(services, site);
-    const open = async (at: Address): Promise<string> =>
-      urlOf({ ...at, port: await listeners.open(at, app) });
-    const listenUrl = await open(listen);
-    const url = LOOPBACK_URL.test(listenUrl) ? listenUrl : await open({ host: "127.0.0.1", port: 0 });
+    const port = await listeners.open(listen, app);
+    const listenUrl = urlOf({ ...listen, port });
+    const url = LOOPBACK_URL.test(listenUrl)
+      ? listenUrl
+      : urlOf({ ...LOOPBACK, port: await listeners.open(LOOPBACK, app) });
     const dashboardUrl = publicUrl ?? listenUrl;
     saveDashboardUrl(store, dashboardUrl);
     for (const start of starters) surfaces.push(attachSurface(start, services, publicUrl));
     return {
       url,
+      port,
       dashboardUrl,
       apiKeyFor: (group) => store.apiKeys.lend(group),
       signInLink() {

@@ -10,9 +10,9 @@ export interface Question {
   readonly client: string | null;
 }
 
-/** Emoji keep the selector and the joiner that they are spelt with. */
-const UNSEEN =
-  /(?!\uFE0F|(?<=[\p{Emoji}\uFE0F])(?<![ -~])\u200D)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
+/** Left as they are: line breaks, tabs, and whole emoji, which are spelt with unseen joiners. */
+const KEPT_OR_UNSEEN = new RegExp(String.raw`(\n|\t|(?=\P{ASCII}{2}|.\uFE0F)\p{RGI_Emoji})|${UNSEEN.source}`, "gv");
 
 function spell(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
@@ -23,7 +23,7 @@ function spell(character: string): string {
 export function visibleLines(text = ""): string {
   return text
     .replace(/\r\n/g, "\n")
-    .replace(UNSEEN, (found) => (/[\n\t]/.test(found) ? found : spell(found)));
+    .replace(KEPT_OR_UNSEEN, (found, kept?: string) => kept ?? spell(found));
 }
 
 export function visibleLine(text = ""): string {

@@ -1,0 +1,37 @@
+import { UsageError } from "../../errors.ts";
+import { PRODUCT } from "../../version.ts";
+import { noteNewGroups, printTable, withAdmin } from "./admin.ts";
+import type { ConfigOption } from "./index.ts";
+
+interface IssueOptions extends ConfigOption {
+  readonly group?: string;
+  readonly label?: string;
+}
+
+export function issue(options: IssueOptions): Promise<void> {
+  return withAdmin({ ...options, mayCreate: true }, (admin, config) => {
+    const wanted = options.group ?? config.approvers.default;
+    noteNewGroups([wanted], admin, config);
+    const { id, group, secret } = admin.apiKeys.issue(wanted, options.label);
+    console.error(`Issued ${id}, for ${group}. The key is shown only this once:`);
+    console.log(secret);
+  });
+}
+
+export function list(options: ConfigOption): Promise<void> {
+  return withAdmin(options, ({ apiKeys }) => {
+    const rows = apiKeys
+      .list()
+      .map(({ id, group, createdAt, label }) => [id, group, new Date(createdAt).toISOString(), label]);
+    printTable([["ID", "GROUP", "ISSUED", "LABEL"], ...rows]);
+  });
+}
+
+export function revoke(id: string, options: ConfigOption): Promise<void> {
+  return withAdmin(options, ({ apiKeys }) => {
+    // The argument is not quoted, since it may be the secret itself.
+    if (!apiKeys.revoke(id))
+      throw new UsageError(`No key has that id. "${PRODUCT} approver keys list" shows them.`);
+    console.error(`Revoked ${id}.`);
+  });
+}

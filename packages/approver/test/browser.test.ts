@@ -1,0 +1,147 @@
+import { readFileSync } from "node:fs";
+import { auditReceipts } from "@oked-openshell/client";
+import { launchChromium } from "@oked-openshell/testkit/browser";
+import { findTool } from "@oked-openshell/testkit/tools";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { listen, setUp } from "./harness.ts";
+
+const chromium = findTool("chromium");
+
+describe.skipIf(!chromium)("the dashboard in Chromium", () => {
+  let browser;
+  beforeAll(async () => void (browser = await launchChromium(chromium)));
+  afterAll(() => browser.close());
+
+  async function open(link, viewport = { width: 1000, height: 1400 }) {
+    const page = await browser.newPage({ viewport });
+    const [errors, origins] = [[], new Set()];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && errors.push(line.text()));
+    page.on("request", (request) => origins.add(new URL(request.url()).origin));
+    onTestFinished(async () => {
+      await page.close();
+      expect([errors, [...origins]]).toEqual([[], [new URL(link).origin]]);
+    });
+    await page.goto(link);
+    return page;
+  }
+
+  const button = (within, name) => within.getByRole("button", { name, exact: true });
+  const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
+
+  test("sign in, approve by keyboard, find it in the history, export, and sign out", async () => {
+    const { approver, ask } = await setUp();
+    const link = approver.signInLink();
+    const page = await open(approver.url);
+    await heading(page, "Sign in with a link");
+    await page.goto(link);
+    await page.getByText("npm run demo").waitFor();
+    expect([page.url(), await page.evaluate("document.cookie")]).toEqual([`${approver.url}/`, ""]);
+
+    const { answer, verify } = await ask({ metadata: { source: "openshell", request: "POST /repos/acme/web/pulls" } });
+    await page.getByRole("article").getByText(/^(10:00|9:\d\d) left$/).waitFor();
+    await button(page, "Whole request").press("Enter");
+    await page.getByRole("dialog").getByText("POST /repos/acme/web/pulls").waitFor();
+    await button(page, "Approve").and(page.locator("[aria-disabled=false]")).waitFor();
+    for (const key of ["Escape", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    expect(await verify(await answer)).toMatchObject({ decision: "approved" });
+    await page.getByRole("status").getByText("Approved by owner on the web").waitFor();
+
+    await page.getByRole("link", { name: "History" }).click();
+    await page.getByRole("button", { name: /Fix login.*Approved by owner.*Verified/ }).click();
+    await page.getByText("Receipt verified").waitFor();
+    await page.keyboard.press("Escape");
+    await page.getByRole("searchbox").fill("logout");
+    await page.locator("#no-rows").waitFor();
+
+    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export receipts").click()]);
+    const { keys } = await (await fetch(`${approver.url}/.well-known/oked-receipt-keys.json`)).json();
+    expect((await auditReceipts(readFileSync(await download.path()), { keys })).verdict).toBe("verified");
+
+    await button(page, "Sign out").click();
+    await heading(page, "Sign in with a link");
+    await page.goto(link);
+    await heading(page, "This link no longer works");
+  });
+
+  test("a high-stakes yes takes a second step, which another person's decision withdraws", async () => {
+    const { approver, ask, person } = await setUp();
+    const page = await open(approver.signInLink());
+    const sam = await person("Sam", null);
+    const [first, second] = [await ask({ tier: "high_stakes" }), await ask({ tier: "high_stakes" })];
+    await button(page, "Approve…").first().click();
+    await page.keyboard.press("Enter");
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
+    expect(await sam.pending()).toHaveLength(2);
+
+    await button(page, "Approve…").first().click();
+    await sam.decide(first.id, "denied");
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
+    await button(page, "Approve…").click();
+    await button(page, "Yes, approve").click();
+    expect([(await first.answer).decision, (await second.answer).decision]).toEqual(["denied", "approved"]);
+  });
+
+  test("on a phone, no card moves as others come and go, and one that has just moved ignores a press", async () => {
+    const { approver, ask, person } = await setUp();
+    const page = await open(approver.signInLink(), { width: 360, height: 740 });
+    const sam = await person("Samantha with a name that is much too long for a button", null);
+    const [first] = [await ask(), await ask({ fields: { Title: "Mine" } })];
+    const approve = button(page.getByRole("article", { name: "Mine" }), "Approve");
+    const place = await approve.boundingBox();
+
+    await sam.decide(first.id, "denied");
+    await ask({ tier: "high_stakes" });
+    await button(page, "Approve…").waitFor();
+    await page.getByRole("article").getByText("Denied by Samantha").waitFor();
+    expect(await approve.boundingBox()).toEqual(place);
+
+    await approve.click({ trial: true });
+    await approve.evaluate((element) => (document.getElementById("clear").click(), element.click()));
+    await button(page.getByRole("article", { name: "Mine" }), "Deny").click();
+    await page.getByRole("article").getByText("Denied by owner").waitFor();
+  });
+
+  test("hostile text stays text, and stays inside the page", async () => {
+    const { approver, ask } = await setUp();
+    const page = await open(approver.signInLink(), { width: 360, height: 740 });
+    const text = `</h2><img src=x onerror="alert(1)"><script>alert(1)</script>\u202E${"W".repeat(300)}`;
+    const names = ["Title", "Target", "Annotation", "Subline", "Body", "Footnote", "Sandbox"];
+    const fields = { ...Object.fromEntries(names.map((name) => [name, text])), Link: "javascript:alert(1)" };
+    await ask({ action: text, description: text, fields, metadata: { source: "openshell", request: text } });
+
+    async function expectText(selector, times) {
+      const place = page.locator(selector);
+      expect((await place.textContent()).split(text.replace("\u202E", "\\u202E"))).toHaveLength(times + 1);
+      expect(await place.locator("img, script, a").count()).toBe(0);
+      expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(360);
+    }
+    await expectText("article", 7);
+    await button(page, "Deny").click();
+    await page.locator(".settled").waitFor();
+    await page.getByRole("link", { name: "History" }).click();
+    await expectText(".row", 3);
+    await page.locator(".row").click();
+    await expectText("#details[open]", 10);
+  });
+
+  test("the page says when it is cut off, catches up, and empties when its person is removed", async () => {
+    const { approver, ask, admin, dataFile } = await setUp();
+    admin.addPerson("Dana", ["core"]);
+    const page = await open(admin.signInLink("Dana"));
+    const { id } = await ask();
+    await button(page, "Approve").click({ trial: true });
+    await approver.close();
+    await page.getByText("Connection lost").waitFor();
+    expect(await button(page, "Approve").isDisabled()).toBe(true);
+
+    const again = await setUp({ dataFile, listen: { ...listen, port: approver.port } });
+    await (await again.person("Sam", null)).decide(id, "approved");
+    await page.getByRole("article").getByText("Approved by Sam").waitFor();
+    expect(await page.getByText("Connection lost").isVisible()).toBe(false);
+
+    admin.removePerson("Dana");
+    await heading(page, "Sign in with a link");
+    expect(await page.content()).not.toContain("Fix login");
+  });
+});
