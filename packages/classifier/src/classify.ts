@@ -1,4 +1,4 @@
-import { type CanonicalRequest, canonicalize } from "@oked-openshell/request";
+import { type CanonicalRequest, canonicalize, type Content } from "@oked-openshell/request";
 import { Context } from "./context.ts";
 import { applyDoubts, MAX_EFFECTS, TOO_MANY_EFFECTS } from "./doubts.ts";
 import { riskiest, toAction, unclassifiable } from "./effect.ts";
@@ -11,6 +11,7 @@ import { mcpEffects } from "./mcp.ts";
 import { toRawRequest } from "./raw-request.ts";
 import { compileSettings, type Settings } from "./settings.ts";
 import type { Action, ClassifyOptions, Effect, RequestInput } from "./types.ts";
+import { asList, asObject } from "./values.ts";
 
 const NO_LOOKUPS: Facts = { get: () => ({ unknown: TOO_MANY_EFFECTS }) };
 
@@ -51,11 +52,25 @@ export function createClassifier(options: ClassifyOptions = {}): Classifier {
 }
 
 function judge(request: CanonicalRequest, settings: Settings, facts: Facts | undefined): Action {
-  const context = new Context(request, settings, facts);
-  const effects = effectsOf(context);
-  if (effects.length <= MAX_EFFECTS) return toAction(applyDoubts(request, effects), context.needs);
-  // No lookup could let it pass, so none is asked for, and each tier is the strictest that facts allow.
-  return toAction(applyDoubts(request, effectsOf(new Context(request, settings, NO_LOOKUPS))), []);
+  // No lookup could let too many effects pass, so none is asked for, and each takes its stricter tier.
+  const context = new Context(
+    request,
+    settings,
+    countEffects(request.content) > MAX_EFFECTS ? NO_LOOKUPS : facts,
+  );
+  return toAction(applyDoubts(request, effectsOf(context)), context.needs);
+}
+
+/** What a body holds, before any of it is judged. Only effects that may ask for facts count. */
+function countEffects(content: Content): number {
+  if (content.type === "push") return content.commands.length;
+  if (content.type !== "graphql") return 1;
+  let effects = 0;
+  for (const { type, fields } of content.operations) {
+    if (type !== "mutation") continue;
+    for (const { args } of fields) effects += asList(asObject(args["input"])["refUpdates"]).length || 1;
+  }
+  return effects;
 }
 
 /** Of the methods that the server might act on, the one that does the most counts. */

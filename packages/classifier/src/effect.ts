@@ -8,22 +8,33 @@ const EMPTY = Object.freeze({});
 export type Draft = Pick<Effect, "operation" | "kind" | "summary" | "source"> &
   Partial<Omit<Effect, "tier" | "bestCase" | "worstCase" | "floor" | "notes">>;
 
+/** Every effect gets its keys in one order, which keeps the code that reads them fast. */
 export function createEffect(draft: Draft, risk: Risk): Effect {
-  return {
-    aliases: NONE,
-    resource: null,
-    scope: EMPTY,
-    fields: EMPTY,
-    fieldsComplete: true,
-    keyFields: NONE,
-    paths: NONE,
+  const effect: { -readonly [Key in keyof Effect]: Effect[Key] } = {
+    operation: draft.operation,
+    aliases: draft.aliases ?? NONE,
+    kind: draft.kind,
+    resource: draft.resource ?? null,
+    summary: draft.summary,
     tier: risk.tier,
+    source: draft.source,
     bestCase: risk.bestCase,
     worstCase: risk.worstCase,
     floor: "safe",
+    scope: draft.scope ?? EMPTY,
+    fields: draft.fields ?? EMPTY,
+    fieldsComplete: draft.fieldsComplete ?? true,
+    keyFields: draft.keyFields ?? NONE,
+    paths: draft.paths ?? NONE,
     notes: risk.notes,
-    ...draft,
   };
+  if (draft.link) effect.link = draft.link;
+  if (draft.preview) effect.preview = draft.preview;
+  if (draft.repeatedFields) effect.repeatedFields = draft.repeatedFields;
+  if (draft.method) effect.method = draft.method;
+  if (draft.pin) effect.pin = draft.pin;
+  if (draft.changesRepository) effect.changesRepository = true;
+  return effect;
 }
 
 /** Most requests end here, so it builds one flat object. */

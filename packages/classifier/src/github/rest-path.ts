@@ -80,10 +80,13 @@ function asOrganization([root, id = "", kind, ...rest]: readonly string[]): stri
 
 /** The spellings that a rule on this path may use, other than the one sent. */
 export function otherSpellings(sent: string, apiPath: string, path: RestPath, match?: RouteMatch): string[] {
-  const documented = match
-    ? [pathOf(match), pathOf(match, (value) => value.replaceAll("/", "%2F"))]
-    : [`/${(asOrganization(path.segments) ?? path.segments).join("/")}`];
-  if (match?.entry.name === "pulls.mergeAsync") documented.push(pathOf(match).replace(/-async$/, ""));
+  const usual = match ? pathOf(match) : `/${(asOrganization(path.segments) ?? path.segments).join("/")}`;
+  const documented = [usual];
+  if (match?.entry.name === "pulls.mergeAsync") documented.push(usual.replace(/-async$/, ""));
+  if (match && Object.values(match.params).some((value) => value.includes("/"))) {
+    documented.push(pathOf(match, (value) => value.replaceAll("/", "%2F")));
+  }
+  if (documented.length === 1 && usual === sent && sent === sent.toLowerCase()) return [];
 
   const inLowerCase = documented.map((spelling) =>
     spelling.replace(/^\/(?:repos\/[^/]+|orgs|users)\/[^/]+/i, (start) => start.toLowerCase()),

@@ -30,8 +30,8 @@ export interface Spelling extends Partial<Pick<Effect, "paths" | "method" | "rep
 }
 
 /** Judges one write of the catalog. REST, GraphQL and git all end here. */
-export function writeEffect(sent: Omit<Call, "risk">, { judge: given, ...spelling }: Spelling): Effect {
-  const { context, entry, target } = sent;
+export function writeEffect(sent: Omit<Call, "risk">, spelling: Spelling): Effect {
+  const { context, entry, target, args, params } = sent;
   const { tier, postsText, judge, aliases } = profileOf(entry);
   const operation = `github.${entry.operation}`;
   const fieldsComplete = !context.isUnread;
@@ -40,18 +40,22 @@ export function writeEffect(sent: Omit<Call, "risk">, { judge: given, ...spellin
     return createRead(operation, summary, { ...spelling, scope: scopeOf(target), fieldsComplete });
   }
 
-  const call = { ...sent, risk: new Risk(tier) };
-  const finding = (given ?? judge)?.(call) ?? {};
+  const call = { context, entry, target, args, params, risk: new Risk(tier) };
+  const finding = (spelling.judge ?? judge)?.(call) ?? {};
   if (postsText) checkText(call);
   const fields = finding.fields ? { ...spelling.fields, ...finding.fields } : spelling.fields;
   const summary = finding.summary ?? plainSummary(call);
   for (const repo of [target.repo, ...(target.otherRepos ?? [])]) checkListed(call, repo);
   if (isUnknown(target.repo)) call.risk.note(`The repository is not known. ${target.repo.unknown}`);
 
+  const { resource, link } = locate(target, finding);
   return createEffect(
     {
-      ...spelling,
-      ...locate(target, finding),
+      resource,
+      link,
+      paths: spelling.paths,
+      method: spelling.method,
+      repeatedFields: spelling.repeatedFields,
       operation,
       aliases,
       kind: entry.deletes ? "delete" : "write",
@@ -62,8 +66,8 @@ export function writeEffect(sent: Omit<Call, "risk">, { judge: given, ...spellin
       fieldsComplete,
       keyFields: (finding.keyFields ?? GRAVE_FIELDS).filter((name) => Object.hasOwn(fields, name)),
       preview: finding.preview ?? textPreview("Text", call.args["body"]),
-      ...(finding.pin && { pin: finding.pin }),
-      ...(finding.changesRepository && { changesRepository: true }),
+      pin: finding.pin,
+      changesRepository: finding.changesRepository,
     },
     call.risk,
   );
