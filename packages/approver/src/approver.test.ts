@@ -20,7 +20,8 @@ test("after a restart the gate's new key finds the same approvals, and extends t
   const { body } = (await decided.answer).receipt;
   await before.approver.close();
 
-  const { clientOf, owner, api } = await setUp({ dataFile: before.dataFile });
+  const { port } = before.approver;
+  const { clientOf, owner, api } = await setUp({ dataFile: before.dataFile, listen: { ...listen, port } });
   expect((await api("pending", { key: oldKey })).status).toBe(401);
   expect(await clientOf().find(open.marker, open.askedAt)).toBe(open.id);
   await (await owner()).decide(open.id, "approved");

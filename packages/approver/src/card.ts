@@ -10,9 +10,9 @@ export interface Question {
   readonly client: string | null;
 }
 
-const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
-/** Left as they are: line breaks, tabs, and whole emoji, which are spelt with unseen joiners. */
-const KEPT_OR_UNSEEN = new RegExp(String.raw`(\n|\t|(?=\P{ASCII}{2}|.\uFE0F)\p{RGI_Emoji})|${UNSEEN.source}`, "gv");
+/** Line breaks and tabs stay, and so do the selector and the joiner that an emoji is spelt with. */
+const KEPT = String.raw`[\n\t]|(?<=\p{ExtPict})\uFE0F|\uFE0F\u20E3|(?<=[\p{ExtPict}\p{EMod}]\uFE0F?)\u200D\p{ExtPict}`;
+const UNSEEN = new RegExp(String.raw`(?=[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}])(?!${KEPT})[^]`, "gu");
 
 function spell(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
@@ -23,7 +23,7 @@ function spell(character: string): string {
 export function visibleLines(text = ""): string {
   return text
     .replace(/\r\n/g, "\n")
-    .replace(KEPT_OR_UNSEEN, (found, kept?: string) => kept ?? spell(found));
+    .replace(UNSEEN, spell);
 }
 
 export function visibleLine(text = ""): string {
