@@ -16,7 +16,7 @@ const routes = fc.constantFrom(...restEntries()).map(({ method, path }) => ({
     .replaceAll(/\{.*?\}/g, "7"),
 }));
 
-test("respelling a request never lowers its tier", () => {
+test("respelling a request never lowers its tier", async () => {
   const respellings = [
     (r) => ({ ...r, path: `${r.path}/` }),
     (r) => ({ ...r, path: r.path.replaceAll("/", "//") }),
@@ -55,12 +55,12 @@ test("respelling a request never lowers its tier", () => {
     query = "",
     headers,
     body,
-  }: Record<string, never>) =>
+  }: Record<string, string>) =>
     classify(
       { method, url: `${origin}${path}?${query}`, headers, body },
       { ...KNOWN, enterpriseHosts: ["git.example.com"] },
     ).tier;
-  fc.assert(
+  await fc.assert(
     fc.property(
       routes,
       bodies,
@@ -76,7 +76,7 @@ test("respelling a request never lowers its tier", () => {
   );
 });
 
-test("no value in any argument makes a judge fail", () => {
+test("no value in any argument makes a judge fail", async () => {
   const odd = fc.oneof(
     fc.jsonValue({ maxDepth: 2 }),
     fc.constantFrom("PR", "R", "FEAT", "\ud800", "constructor", { toString: 1 }, [null]),
@@ -102,7 +102,7 @@ test("no value in any argument makes a judge fail", () => {
       body: fc.uint8Array(),
     }),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(inputs, fc.constantFrom({}, KNOWN), (input, options) => {
       expect(classify(input, options).summary).not.toBe("Send a request that could not be read");
     }),

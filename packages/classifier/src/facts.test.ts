@@ -108,7 +108,7 @@ test("a push lists its commits", () => {
   });
 });
 
-test("whatever the missing facts turn out to be, the tier stays between the best and the worst case", () => {
+test("whatever the missing facts turn out to be, the tier stays between the best and the worst case", async () => {
   const repository = (defaultBranch) => ({ type: "repository", repo: "acme/web", defaultBranch });
   const answer = (...values) => fc.constantFrom(...values, FAILED, NO_ACCESS);
   const world = fc.record({
@@ -156,7 +156,7 @@ test("whatever the missing facts turn out to be, the tier stays between the best
     "refMove",
     "push",
   ]);
-  fc.assert(
+  await fc.assert(
     fc.property(
       inputs,
       world,
