@@ -20,7 +20,7 @@ export interface Answer {
 }
 
 export interface Agent {
-  shell(script: string): Promise<void>;
+  shell(script: string): Promise<string>;
   send(call: Call): Promise<Answer>;
   /** Repeats a call until the answer is no longer "pending". */
   retry(call: Call): Promise<Answer>;
@@ -52,5 +52,5 @@ export function createAgent(sandbox: Sandbox): Agent {
     return isPending(answer) ? retry(call) : answer;
   }
 
-  return { shell: async (script) => void (await run("sh", ["-ec", script])), send, retry };
+  return { shell: (script) => run("sh", ["-ec", script]), send, retry };
 }

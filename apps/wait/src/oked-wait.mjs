@@ -3,7 +3,7 @@
 // oked-wait runs a command whose gh, git and curl wait for an approval instead of failing.
 // It repeats the request, never the command: a private relay keeps the request's bytes, and sends them
 // again for as long as the gate says "pending". It is one file, for Node 18 and up, so that it can be uploaded.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { generateKeyPairSync, randomBytes, sign, timingSafeEqual, X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import * as fs from "node:fs";
@@ -58,6 +58,7 @@ const EXPLANATIONS = new Map([
 ]);
 
 const { env } = process;
+const configHome = env.XDG_CONFIG_HOME || join(homedir(), ".config");
 const said = new Set();
 
 /** @param {string} sentence */
@@ -82,8 +83,38 @@ const portOf = (url) => Number(url.port || (url.protocol === "https:" ? 443 : 80
 // ---- The way out: the sandbox's own proxy and certificate authorities ----
 
 /**
- * What a curl command says of its own connection. The relay makes that connection in its place.
- * @typedef {{ proxy?: string, login?: string, caFile?: string, insecure?: boolean }} Overrides
+ * What the clients are told of their connections, beside the environment. The relay makes those in their place.
+ * @typedef {object} Overrides
+ * @property {string} [proxy] This and the next three are from curl's command line.
+ * @property {string} [login]
+ * @property {string} [caFile]
+ * @property {boolean} [insecure]
+ * @property {string} [savedProxy] From git's or curl's config, for when the environment names none.
+ * @property {string[]} [savedCaFiles]
+ */
+
+function readCurlrc() {
+  const places = [
+    env.CURL_HOME && join(env.CURL_HOME, ".curlrc"),
+    join(configHome, "curlrc"),
+    join(homedir(), ".curlrc"),
+  ];
+  return readIfPresent(places.find((path) => path && fs.existsSync(path))) ?? "";
+}
+
+/** @returns {Overrides} */
+function savedOverrides() {
+  const query = ["config", "--type=path", "--get-regexp", "^http\\.(proxy|sslcainfo)$"];
+  const lines = `${spawnSync("git", query, { encoding: "utf8" }).stdout ?? ""}\n${readCurlrc()}`;
+  /** @param {string} names */
+  const valuesOf = (names) =>
+    [...lines.matchAll(new RegExp(`^[ \\t-]*(?:${names})[ \\t=:]+"?(.*?)"?\\s*$`, "gm"))].map(
+      (match) => match[1] ?? "",
+    );
+  return { savedProxy: valuesOf("http.proxy|proxy").pop(), savedCaFiles: valuesOf("http.sslcainfo|cacert") };
+}
+
+/**
  * @param {string[]} args
  * @returns {Overrides}
  */
@@ -110,7 +141,7 @@ function curlOverrides(args) {
  * Every authority that gh, git, curl or Node would trust here, in PEM.
  * @param {Overrides} overrides
  */
-function trustedAuthorities({ caFile }) {
+function trustedAuthorities({ caFile, savedCaFiles = [] }) {
   const system = [
     env.SSL_CERT_FILE,
     "/etc/ssl/certs/ca-certificates.crt",
@@ -118,7 +149,13 @@ function trustedAuthorities({ caFile }) {
   ];
   const base =
     readIfPresent(system.find((path) => path && fs.existsSync(path))) ?? tls.rootCertificates.join("\n");
-  const added = [caFile, env.GIT_SSL_CAINFO, env.CURL_CA_BUNDLE, env.NODE_EXTRA_CA_CERTS].map(readIfPresent);
+  const added = [
+    caFile,
+    env.GIT_SSL_CAINFO,
+    env.CURL_CA_BUNDLE,
+    env.NODE_EXTRA_CA_CERTS,
+    ...savedCaFiles,
+  ].map(readIfPresent);
   return [...new Set([base, ...added])].join("\n");
 }
 
@@ -147,7 +184,7 @@ function skipsProxy(origin) {
 function proxyFor(origin, overrides) {
   const own =
     origin.protocol === "https:" ? env.https_proxy || env.HTTPS_PROXY : env.http_proxy || env.HTTP_PROXY;
-  const setting = overrides.proxy ?? (own || env.all_proxy || env.ALL_PROXY);
+  const setting = overrides.proxy ?? (own || env.all_proxy || env.ALL_PROXY || overrides.savedProxy);
   if (!setting) return undefined;
   const url = new URL(setting.includes("://") ? setting : `http://${setting}`);
   if (!/^https?:$/.test(url.protocol)) throw new Error("only HTTP and HTTPS proxies are supported");
@@ -504,8 +541,6 @@ async function startRelay(folder, overrides, maxWaitMs) {
 
 // ---- Pointing the clients at the relay, through their environment alone ----
 
-const configHome = env.XDG_CONFIG_HOME || join(homedir(), ".config");
-
 /** @type {(relay: Relay, folder: string) => NodeJS.ProcessEnv} */
 function pointGh({ ghSocket }, folder) {
   const own = resolve(env.GH_CONFIG_DIR || join(configHome, "gh"));
@@ -544,15 +579,9 @@ function pointGit({ address, login, caFile }) {
 
 /** @type {(relay: Relay, folder: string) => NodeJS.ProcessEnv} */
 function pointCurl({ address, login, caFile }, folder) {
-  const places = [
-    env.CURL_HOME && join(env.CURL_HOME, ".curlrc"),
-    join(configHome, "curlrc"),
-    join(homedir(), ".curlrc"),
-  ];
-  const own = readIfPresent(places.find((path) => path && fs.existsSync(path))) ?? "";
   const settings = `proxy = "http://${login}@${address}"\ncacert = ${JSON.stringify(caFile)}\n`;
   fs.writeFileSync(join(folder, "curl-relay"), settings);
-  fs.writeFileSync(join(folder, ".curlrc"), `${own}\n${settings}`);
+  fs.writeFileSync(join(folder, ".curlrc"), `${readCurlrc()}\n${settings}`);
   return { CURL_HOME: folder };
 }
 
@@ -607,7 +636,11 @@ async function main() {
   );
   const cleanUp = () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   process.on("exit", cleanUp);
-  const relay = await startRelay(folder, isCurl ? curlOverrides(args) : {}, maxWaitMs);
+  const relay = await startRelay(
+    folder,
+    { ...savedOverrides(), ...(isCurl && curlOverrides(args)) },
+    maxWaitMs,
+  );
   const pointed = { ...env, ...pointGh(relay, folder), ...pointGit(relay), ...pointCurl(relay, folder) };
   // The last word on curl's command line beats its own -q, --proxy and --cacert.
   if (isCurl)

@@ -8,7 +8,8 @@ import { findTool } from "@oked-openshell/testkit/tools";
 import { describe, expect, test } from "vitest";
 
 const OKED_WAIT = join(import.meta.dirname, "oked-wait.mjs");
-const URL = "https://api.github.com/x";
+/** No fault in the relay can make this name reach a real host. */
+const URL = "https://upstream.invalid/x";
 const PENDING = "oked_approval_pending_retry_same_request_every_60s_up_to_10m";
 const WAITING = /^oked-wait: waiting for approval\..*\n$/;
 
@@ -24,7 +25,24 @@ async function start({ onTestFinished }, codes: string[], script: Script = {}) {
   return { ...sandbox, wait, leftovers: () => readdirSync(sandbox.env.TMPDIR) };
 }
 
+const withoutProxy = (env: object) =>
+  Object.fromEntries(
+    Object.keys(env).flatMap((name) => (/proxy|_CA|CERT/i.test(name) ? [[name, undefined]] : [])),
+  );
+
 describe.concurrent("curl", () => {
+  test.for([
+    [".curlrc", 'proxy = "PROXY"\r\n--cacert AUTHORITY \r\n'],
+    [".gitconfig", "[http]\nproxy = PROXY\nsslCAInfo = AUTHORITY\n"],
+  ])("a proxy and an authority in %s are used", async ([name, text], context) => {
+    const { wait, env, home } = await start(context, []);
+    writeFileSync(
+      join(home, name),
+      text.replace("PROXY", env.HTTPS_PROXY).replace("AUTHORITY", env.SSL_CERT_FILE),
+    );
+    expect((await wait(["curl", "-s", URL], { env: withoutProxy(env) })).stdout).toBe("done");
+  });
+
   test("shows only the last answer, with -f, -o, -w and a large body on stdin", async (context) => {
     const { wait, home, arrivals, evaluations, leftovers } = await start(context, [PENDING, PENDING]);
     const input = randomBytes(2 << 20);
@@ -40,16 +58,15 @@ describe.concurrent("curl", () => {
 
   test("its own proxy and CA options are used, with the proxy's login", async (context) => {
     const { wait, env } = await start(context, [PENDING], { proxyLogin: "me:p@ss" });
-    const unset = Object.keys(env).filter((name) => /proxy|_CA|CERT/i.test(name));
     const args = ["curl", "-q", "-sx", env.HTTPS_PROXY, "--cacert", env.SSL_CERT_FILE, "-XPUT", URL];
-    const ran = await wait(args, { env: Object.fromEntries(unset.map((name) => [name, undefined])) });
+    const ran = await wait(args, { env: withoutProxy(env) });
     expect(ran).toMatchObject({ code: 0, stdout: "done" });
   });
 
   test("waits inside a script too, over plain HTTP, and keeps its .curlrc", async (context) => {
     const { wait, home, arrivals } = await start(context, [PENDING]);
     writeFileSync(join(home, ".curlrc"), 'silent\nuser-agent = "mine"');
-    const ran = await wait(["sh", "-c", "curl -d a=1 http://api.github.com/x?y; exit 7"]);
+    const ran = await wait(["sh", "-c", "curl -d a=1 http://upstream.invalid/x?y; exit 7"]);
     expect(ran).toMatchObject({ code: 7, stdout: "done" });
     expect(arrivals).toMatchObject([{ url: "/x?y", headers: { "user-agent": "mine" } }]);
   });
@@ -85,7 +102,7 @@ describe.concurrent("curl", () => {
     const { wait, arrivals } = await start(context, [], { answer: (response) => response.destroy() });
     const ran = await wait(["curl", "-s", "-XPUT", URL]);
     expect([ran.code === 0, arrivals.length]).toEqual([false, 1]);
-    expect(ran.stderr).toContain("api.github.com failed");
+    expect(ran.stderr).toContain("upstream.invalid failed");
   });
 
   test("an answer streams", async (context) => {

@@ -39,7 +39,7 @@ export interface Sandbox {
   readonly home: string;
   /** Sends every client through the proxy. Only PATH is inherited, so no real proxy or credential can be. */
   readonly env: Readonly<Record<string, string>>;
-  run(program: string, args: readonly string[], options?: RunOptions): Running;
+  readonly run: (program: string, args: readonly string[], options?: RunOptions) => Running;
 }
 
 function environmentOf(home: string, proxyUrl: string, caFile: string): Record<string, string> {

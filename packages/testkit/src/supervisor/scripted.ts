@@ -54,7 +54,7 @@ function manifestOf({ hook, manifest }: Script): object {
   };
 }
 
-/** A supervisor between a middleware and an api.github.com that both say what a test tells them to. */
+/** A supervisor between a middleware and an upstream (api.github.com, upstream.invalid) that a test scripts. */
 export async function startScripted(script: Script = {}): Promise<Scripted> {
   const { evaluate = () => ({ decision: "DECISION_ALLOW" }), answer = (response) => response.end("done") } =
     script;
@@ -91,7 +91,7 @@ export async function startScripted(script: Script = {}): Promise<Scripted> {
   }
 
   const url = `http://127.0.0.1:${(upstream.address() as AddressInfo).port}`;
-  const upstreams = { "api.github.com": url, ...script.upstreams };
+  const upstreams = { "api.github.com": url, "upstream.invalid": url, ...script.upstreams };
   const supervisor = await startSupervisor({ ...script, port, upstreams }).catch((error: unknown) => {
     stop();
     throw error;

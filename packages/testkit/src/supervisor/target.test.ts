@@ -20,11 +20,11 @@ test("an encoded slash needs the policy's leave", () => {
   expect(canonicalPath("/heads%2Fmain", false)).toBeUndefined();
 });
 
-test("a canonical path is its own canonical form", () => {
+test("a canonical path is its own canonical form", async () => {
   const piece = fc.constantFrom("/", ".", "..", "a", ";", "%2F", "%2e", "%25", "%3B", "\\", "2F");
   const property = fc.property(fc.array(piece), (pieces) => {
     const path = canonicalPath(`/${pieces.join("")}`, true);
     expect(path && canonicalPath(path, true)).toBe(path);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
