@@ -143,16 +143,20 @@ test("a mistake gets one sentence, and harms nothing", async () => {
   const { cli, home } = setUp();
   await cli("approver", "people", "add", "Sam");
   const mistakes = [
-    [["approver", "people", "add", "SAM"], 2, "already a person"],
-    [["approver", "link"], 2, "The people are: Sam."],
-    [["approver", "keys", "revoke", "key_1"], 2, "No key has that id"],
-    [["approver", "peopel"], 2, "is not a command"],
-    [["export", "team.yaml"], 2, "already exists"],
-    [["export", "--group", "nope"], 2, "No group is named"],
-    [["export", "missing/r.zip"], 1, "folder does not exist"],
+    ["approver people add SAM", 2, "already a person"],
+    ["approver link", 2, "The people are: Sam."],
+    ["approver keys revoke key_1", 2, "No key has that id"],
+    ["approver peopel", 2, "is not a command"],
+    ["export team.yaml", 2, "already exists"],
+    ["export --group nope", 2, "No group is named"],
+    ["export missing/r.zip", 1, "folder does not exist"],
   ];
-  for (const [args, code, words] of mistakes) {
-    expect(await cli(...args)).toMatchObject({ code, stdout: "", stderr: expect.stringContaining(words) });
+  for (const [line, code, words] of mistakes) {
+    expect(await cli(...String(line).split(" "))).toMatchObject({
+      code,
+      stdout: "",
+      stderr: expect.stringContaining(words),
+    });
   }
   expect(readFileSync(join(home, "team.yaml"), "utf8")).toBe(CONFIG);
 });

@@ -78,6 +78,8 @@ export function startQueue({ groups }) {
   const showsGroup = ({ group }) => groups.length !== 1 || groups[0] !== group;
   onPress(byId("clear"), () => clearSettled());
   document.addEventListener("visibilitychange", tidyQueue);
+  // A press that was meant for a dialog must not land on the card that was behind it.
+  document.addEventListener("close", () => cards.forEach((card) => card.moved()), { capture: true });
   setInterval(tick, TICK_MS);
   void followQueue({
     shown: () => waiting().map(([id]) => id),

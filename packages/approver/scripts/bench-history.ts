@@ -8,7 +8,7 @@ import { openAdmin, startApprover } from "../src/index.ts";
 import { openStore, type Store } from "../src/store/index.ts";
 
 const SIZES = [100, 100_000];
-const RUNS = 101;
+const RUNS = 51;
 const BATCH = 100;
 
 const KINDS = [

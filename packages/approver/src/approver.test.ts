@@ -20,14 +20,13 @@ test("after a restart the gate's new key finds the same approvals, and extends t
   const { body } = (await decided.answer).receipt;
   await before.approver.close();
 
-  const { port } = before.approver;
-  const { clientOf, owner, api } = await setUp({ dataFile: before.dataFile, listen: { ...listen, port } });
+  const { clientOf, owner, api } = await setUp({ dataFile: before.dataFile });
   expect((await api("pending", { key: oldKey })).status).toBe(401);
   expect(await clientOf().find(open.marker, open.askedAt)).toBe(open.id);
   await (await owner()).decide(open.id, "approved");
   const answer = await clientOf().status(open.id);
   expect(answer.receipt.body).toMatchObject({ chain_id: body.chain_id, seq: 2, prev_receipt_digest: digest(body) });
-  expect(await open.verify(answer)).toMatchObject({ decision: "approved" });
+  expect(await open.verify(answer, clientOf())).toMatchObject({ decision: "approved" });
 });
 
 test("the files are private, and hold no key, link, code or session", async () => {

@@ -20,12 +20,12 @@ test.each(["javascript:alert(1)", "http://example.test/", "https://github.com@ex
   (Link) => expect(card({ Link }).link).toBe(""),
 );
 
-test("a title never holds a control or a change of direction, and showing it twice changes nothing", () => {
-  const unit = fc.oneof(fc.string({ unit: "binary", maxLength: 1 }), fc.constantFrom(..."\r\n\t\u200D\uFE0F\u2066\u2028❤"));
+test("a title never holds a control or a change of direction, and showing it twice changes nothing", async () => {
+  const unit = fc.oneof(fc.string({ unit: "binary", maxLength: 1 }), fc.constantFrom("\r", "\n", "\t", "\u200D", "\uFE0F", "\u2066", "\u2028", "❤"));
   const property = fc.property(fc.string({ unit }), (Title) => {
     const { title } = card({ Title });
     expect(title).not.toMatch(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u);
     expect(card({ Title: title }).title).toBe(title);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });

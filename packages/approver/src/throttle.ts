@@ -15,7 +15,10 @@ export function throttle(log: Log): Log {
     const kind = kinds.get(name) ?? { since: now, lines: 0, omitted: 0 };
     kinds.set(name, kind);
     if (now - kind.since >= MINUTE) Object.assign(kind, { since: now, lines: 0 });
-    if (++kind.lines > LIMITS.logLinesPerMinute) return void kind.omitted++;
+    if (++kind.lines > LIMITS.logLinesPerMinute) {
+      kind.omitted++;
+      return;
+    }
     log(event, kind.omitted > 0 ? { ...fields, omitted: kind.omitted } : fields);
     kind.omitted = 0;
   };

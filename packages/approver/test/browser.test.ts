@@ -42,8 +42,13 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     await page.getByRole("article").getByText(/^(10:00|9:\d\d) left$/).waitFor();
     await button(page, "Whole request").press("Enter");
     await page.getByRole("dialog").getByText("POST /repos/acme/web/pulls").waitFor();
+    const closing = await page.locator("#details").evaluateHandle((dialog) => ({
+      done: new Promise((resolve) => dialog.addEventListener("close", resolve)),
+    }));
+    for (const key of ["Escape", "Tab", "Tab"]) await page.keyboard.press(key);
+    await closing.evaluate(({ done }) => done.then(() => {}));
     await button(page, "Approve").and(page.locator("[aria-disabled=false]")).waitFor();
-    for (const key of ["Escape", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    await page.keyboard.press("Enter");
     expect(await verify(await answer)).toMatchObject({ decision: "approved" });
     await page.getByRole("status").getByText("Approved by owner on the web").waitFor();
 

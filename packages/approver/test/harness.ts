@@ -56,7 +56,7 @@ export async function setUp({ dataFile = tempFile(), ...options } = {}) {
     await accepted.promise;
     const id = await client.find(request.marker, askedAt);
     const expected = { ...request, source: "openshell", askedAt, acceptRuleApprovals: false };
-    const verify = ({ receipt, ...said }) => client.verify(receipt, { ...expected, ...said });
+    const verify = ({ receipt, ...said }, by = client) => by.verify(receipt, { ...expected, ...said });
     return { id, answer, verify, askedAt, marker: request.marker };
   }
 

@@ -79,17 +79,16 @@ export function createSearch(database: Database): Search {
     },
 
     find({ scope, text, decision, tier, before = Number.MAX_SAFE_INTEGER }, limit) {
-      const filters = (scope ?? [undefined]).map((group) => filterTerm(group, decision, tier));
-      if (filters.length === 0) return [];
       const words = wordsOf([text], LIMITS.searchWords).map((word) => `"${wordTerm(word)}"`);
-      const match = [...words, `(${filters.join(" OR ")})`].join(" AND ");
-      // The index skips to a bound only if it is an integer, which a JavaScript number is not.
-      return database
-        .all<{ rowid: number }>(
+      // One query for each group, since the index cannot skip ahead through an OR. Nor can it skip to a
+      // bound that is not an integer, which a JavaScript number is not.
+      const found = (scope ?? [undefined]).flatMap((group) =>
+        database.all<{ rowid: number }>(
           "SELECT rowid FROM search WHERE search MATCH :match AND rowid < :before ORDER BY rowid DESC LIMIT :limit",
-          { match, before: BigInt(before), limit },
-        )
-        .map(({ rowid }) => rowid);
+          { match: [...words, filterTerm(group, decision, tier)].join(" AND "), before: BigInt(before), limit },
+        ),
+      );
+      return found.map(({ rowid }) => rowid).sort((a, b) => b - a).slice(0, limit);
     },
   };
 }
