@@ -37,12 +37,12 @@ export function withInstructions(file: Buffer, path: string): Buffer {
   const text = file.toString("latin1");
   if (text.includes("\0"))
     throw new CommandError(`${path} is not UTF-8 text; save it as UTF-8. It was left alone.`);
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
   const section = INSTRUCTIONS.replaceAll("\n", newline);
 
   const [before = "", old, after = "", ...more] = text.split(new RegExp(`${BEGIN}|${END}`));
   if (old === undefined) {
-    const gap = text === "" ? "" : newline.repeat(text.endsWith("\n") ? 1 : 2);
+    const gap = text === "" ? "" : newline.repeat(text.endsWith(newline) ? 1 : 2);
     return Buffer.from(text + gap + section + newline, "latin1");
   }
   if (more.length > 0 || !text.includes(BEGIN + old + END)) {
