@@ -1,18 +1,23 @@
 // Runs a command on a Node that is new enough, with the dependencies installed.
 // Usage: with-node.js [--build] COMMAND [ARGUMENT...]. It must itself run on Node 20.
 import { spawn, spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const condaPrefix = join(root, ".node/conda");
-const npmPrefix = join(root, ".node/npm");
+const fetched = join(root, ".node");
 
 /** Set-up writes to stderr, because the command's stdout may be a log. */
 function setUp(command, args) {
   return spawnSync(command, args, { cwd: root, stdio: ["ignore", 2, 2] }).status === 0;
+}
+
+/** An outer npm hands its settings down, such as those of `install --global` or `pack --dry-run`. */
+function npmInstall(prefix, ...args) {
+  const here = ["--prefix", prefix, "--no-global", "--location=project", "--no-dry-run", "--no-save"];
+  return setUp("npm", ["install", ...here, "--loglevel=error", "--no-audit", "--no-fund", ...args]);
 }
 
 function fail(message) {
@@ -20,35 +25,45 @@ function fail(message) {
   process.exit(1);
 }
 
-function nodeDirectory() {
-  const [major, minor] = process.versions.node.split(".").map(Number);
-  if (major > 22 || (major === 22 && minor >= 19)) return dirname(process.execPath);
-
-  const fromConda = join(condaPrefix, "bin");
-  const fromNpm = join(npmPrefix, "node_modules/node/bin");
-  const fetched = [fromConda, fromNpm].find((directory) => existsSync(join(directory, "node")));
-  if (fetched) return fetched;
-
+/** Installs Node 24 in .node/, and gives the folder within it that has the program. */
+function fetchNode() {
   console.error(`Node ${process.versions.node} is too old, so Node 24 is being installed in .node/`);
-  if (setUp("micromamba", ["create", "-qy", "-p", condaPrefix, "-c", "conda-forge", "nodejs=24"]))
-    return fromConda;
-  if (setUp("npm", ["install", "--no-save", "--prefix", npmPrefix, "node@24"])) return fromNpm;
+  rmSync(fetched, { recursive: true, force: true });
+  const conda = ["create", "-qy", "-p", join(fetched, "conda"), "-c", "conda-forge", "nodejs=24"];
+  if (setUp("micromamba", conda)) return "conda/bin";
+  // That package's install script is what brings the program.
+  if (npmInstall(join(fetched, "npm"), "--no-ignore-scripts", "node@24")) return "npm/node_modules/node/bin";
   return fail("Node 24 could not be installed. Install Node 22.19 or newer, and try again.");
 }
 
+function nodeDirectory() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major > 22 || (major === 22 && minor >= 19)) return dirname(process.execPath);
+  // The record is written last, so an install that was interrupted starts afresh.
+  const record = join(fetched, "bin-folder");
+  if (!existsSync(record)) writeFileSync(record, fetchNode());
+  return join(fetched, readFileSync(record, "utf8"));
+}
+
 function isInstalled() {
-  const installed = statSync(join(root, "node_modules/.package-lock.json"), { throwIfNoEntry: false });
-  return installed !== undefined && installed.mtimeMs >= statSync(join(root, "package-lock.json")).mtimeMs;
+  const modifiedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const hasDevDependencies = existsSync(join(root, "node_modules/.bin/esbuild"));
+  return (
+    hasDevDependencies && modifiedAt("node_modules/.package-lock.json") >= modifiedAt("package-lock.json")
+  );
 }
 
 const build = process.argv[2] === "--build";
 const [command, ...args] = process.argv.slice(build ? 3 : 2);
 process.env.PATH = [join(root, "node_modules/.bin"), nodeDirectory(), process.env.PATH].join(delimiter);
 
-if (!isInstalled() && !setUp("npm", ["ci", "--include=dev", "--ignore-scripts"])) fail("npm ci failed.");
+if (!isInstalled()) {
+  console.error("Installing dependencies.");
+  if (!npmInstall(root, "--include=dev", "--ignore-scripts")) fail("They could not be installed.");
+}
 if (build && !setUp("node", ["apps/middleware/scripts/bundle.ts"])) fail("The build failed.");
 
 const child = spawn(command, args, { stdio: "inherit" });
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
 child.on("error", (error) => fail(`${command} could not be run: ${error.message}`));
 child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
