@@ -1,5 +1,6 @@
 // Times the dashboard's history call, over HTTP, on 100 receipts and on 100,000, in interleaved runs.
 // Signing that many takes minutes, so name a folder to keep the two files in for the next run.
+// `--smoke` after the folder checks the answers on a short history.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,8 +8,9 @@ import { signIn, type Visitor } from "@oked-openshell/testkit/browser";
 import { openAdmin, startApprover } from "../src/index.ts";
 import { openStore, type Store } from "../src/store/index.ts";
 
-const SIZES = [100, 100_000];
-const RUNS = 51;
+const isSmoke = process.argv[3] === "--smoke";
+const SIZES = [100, isSmoke ? 200 : 100_000];
+const RUNS = isSmoke ? 1 : 51;
 const BATCH = 100;
 
 const KINDS = [
@@ -16,7 +18,13 @@ const KINDS = [
   { action: "github.issues.create", verb: "Open issue", tier: "review" },
   { action: "github.contents.put", verb: "Update workflow", tier: "review" },
 ] as const;
-const DANA = { kind: "human", operator_id: null, display_name: "Dana", assurance: "channel", channel: "dashboard" };
+const DANA = {
+  kind: "human",
+  operator_id: null,
+  display_name: "Dana",
+  assurance: "channel",
+  channel: "dashboard",
+};
 
 /** Each query, for a history of a given size. A query that matches fills a page at both sizes. */
 const QUERIES: Record<string, (size: number) => string> = {
@@ -37,7 +45,11 @@ const QUERIES: Record<string, (size: number) => string> = {
 
 function addReceipt({ approvals, ledger }: Store, index: number): void {
   const { action, verb, tier } = KINDS[index % KINDS.length] ?? KINDS[0];
-  const fields = { Title: `${verb} #${index || "first"}`, Target: `acme/repo${index % 40}`, Sandbox: `box-${index % 7}` };
+  const fields = {
+    Title: `${verb} #${index || "first"}`,
+    Target: `acme/repo${index % 40}`,
+    Sandbox: `box-${index % 7}`,
+  };
   const question = { action, tier, fields, description: `${fields.Title} in ${fields.Target}`, client: null };
   const caller = { id: "bench", group: index % 2 ? "core" : "infra" };
   const asked = approvals.add(caller, { question, signed: { source: "sdk" }, wholeRequest: "", deadline: 0 });
@@ -46,7 +58,10 @@ function addReceipt({ approvals, ledger }: Store, index: number): void {
   if (open) ledger.settle(open, decision, { ...DANA, rule_id: null, reason: null }, Date.now());
 }
 
-async function prepare(folder: string, size: number): Promise<{ size: number; visitor: Visitor; close(): Promise<void> }> {
+async function prepare(
+  folder: string,
+  size: number,
+): Promise<{ size: number; visitor: Visitor; close(): Promise<void> }> {
   const options = { dataFile: join(folder, `${size}.db`), listen: { host: "127.0.0.1", port: 0 } };
   const store = openStore(options.dataFile);
   for (let from = store.approvals.latest().position; from < size; from += BATCH) {
