@@ -1,5 +1,5 @@
 import type { StatementSync } from "node:sqlite";
-import { createSqlStore, type Row, type Statement, type Transaction } from "./sql-store.ts";
+import { createSqlStore, type Row, type Statement, type Transaction, type Value } from "./sql-store.ts";
 import { type OnSetAside, openStateFile } from "./sqlite-file.ts";
 import type { Store } from "./store.ts";
 
@@ -22,8 +22,11 @@ export function openSqliteStore(path: string, options: { readonly onSetAside: On
 
   function run([sql, ...parameters]: Statement): Row[] {
     let statement = prepared.get(sql);
-    if (!statement) prepared.set(sql, (statement = database.prepare(sql.replaceAll("$", "?"))));
-    return statement.all(...parameters);
+    if (!statement) prepared.set(sql, (statement = database.prepare(sql)));
+    // To SQLite `$1` is a name. Its own numbered form, `?1`, cannot be bound on Node 22.19.
+    const named: Record<string, Value> = {};
+    for (const [index, value] of parameters.entries()) named[`$${index + 1}`] = value;
+    return statement.all(named);
   }
 
   function transact<T>(steps: Transaction<T>): T {
@@ -39,6 +42,7 @@ export function openSqliteStore(path: string, options: { readonly onSetAside: On
   }
 
   return createSqlStore({
+    now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
     query: async (statement) => run(statement),
     async transact(steps, { durable }) {
       if (!durable) return transact(steps);
