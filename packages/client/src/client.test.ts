@@ -95,7 +95,7 @@ describe("ask", () => {
     [{ status: 408 }, false, false],
     [{ status: 429 }, false, false],
     [{ status: 404, headers: { "x-railway-fallback": "true" } }, false, false],
-    [{ status: 502, headers: { "x-railway-fallback": "true" } }, false, false],
+    [{ status: 502, headers: { "x-railway-fallback": "true" } }, false, true],
     [{ status: 307, headers: { location: "/api/v1/approve" } }, true, true],
     [{ status: 500 }, false, true],
     [{ status: 504, afterCreating: true }, false, true],

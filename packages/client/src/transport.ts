@@ -103,9 +103,12 @@ function refusalOf(
   headers: IncomingHttpHeaders,
   raisesCard: boolean,
 ): ServiceError | undefined {
-  // OKed's host sets this when it answers in the service's place. The status then means nothing.
-  if ("x-railway-fallback" in headers)
-    return new ServiceError(`${origin} is down (its host answered ${status}).`);
+  // OKed's host sets this when it answers in the service's place. A 5xx may follow a crash in mid-call.
+  if ("x-railway-fallback" in headers) {
+    return new ServiceError(`${origin} is down (its host answered ${status}).`, {
+      mayExist: raisesCard && status >= 500,
+    });
+  }
   if (status < 300) return undefined;
   const turnedAway = status >= 400 && status < 500;
   return new ServiceError(`${origin} answered ${status}${hintFor(status)}.`, {
