@@ -20,11 +20,15 @@ test("letter case and stray spaces read as clean", () => {
   });
 });
 
+test("an empty list of conditions asks for nothing", () => {
+  expect(ruleSchema.parse(rule({ host: "x", when: [] }))).toMatchObject({ host: ["x"], when: [] });
+});
+
 test.each([
   [{}, "", /at least one of/],
   [{ hots: "x" }, "", /hots/],
   [{ host: [] }, "host", /empty/],
-  [{ when: [] }, "when", /empty/],
+  [{ when: [] }, "", /at least one of/],
   [{ host: "x", tier: "urgent" }, "tier", /high_stakes/],
   [{ path: "^/(?!admin)" }, "path", /lookaround/],
   [{ when: [{ field: "a", op: "regex", value: "(a)\\1" }] }, "when.0.value", /back-reference/],

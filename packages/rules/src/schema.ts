@@ -32,8 +32,11 @@ function word<const T extends string>(words: readonly T[]): z.ZodType<T> {
   return z.preprocess(clean, z.enum(words));
 }
 
+function toList(value: unknown): unknown {
+  return Array.isArray(value) ? value : [value];
+}
+
 function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  const toList = (value: unknown): unknown => (Array.isArray(value) ? value : [value]);
   return z.preprocess(toList, z.array(item).min(1, "must not be an empty list"));
 }
 
@@ -44,7 +47,12 @@ const number = z.preprocess(
   z.number("must be a number"),
 );
 
-const pattern = z
+/**
+ * Checks a regular expression as an operator wrote it. It does not check that any text can match.
+ *
+ * @example patternSchema.safeParse("^/(?!x)").success // false: no lookaround
+ */
+export const patternSchema: z.ZodType<string> = z
   .string()
   .min(1, "must not be blank")
   .superRefine((source, context) => {
@@ -63,7 +71,7 @@ const condition = z.preprocess(
     [
       z.strictObject({ field: text, op: z.literal("eq"), value: scalar }),
       z.strictObject({ field: text, op: z.literal("in"), value: oneOrMore(scalar) }),
-      z.strictObject({ field: text, op: z.literal("regex"), value: pattern }),
+      z.strictObject({ field: text, op: z.literal("regex"), value: patternSchema }),
       z.strictObject({ field: text, op: z.enum(["gt", "lt"]), value: number }),
     ],
     { error: ({ code }) => (code === "invalid_union" ? "must be one of eq, in, regex, gt, lt" : undefined) },
@@ -81,12 +89,12 @@ export const ruleSchema: z.ZodType<Rule> = z
     tier: word(TIERS),
     host: oneOrMore(text).optional(),
     method: oneOrMore(text).optional(),
-    path: pattern.optional(),
+    path: patternSchema.optional(),
     operation: oneOrMore(text).optional(),
     kind: oneOrMore(word(["read", "write", "delete", "unknown"])).optional(),
-    when: oneOrMore(condition).optional(),
+    when: z.preprocess(toList, z.array(condition)).optional(),
   })
-  .refine((rule) => MATCHERS.some((key) => rule[key] !== undefined), {
+  .refine((rule) => MATCHERS.some((key) => rule[key]?.length), {
     error: `must name at least one of ${MATCHERS.join(", ")}`,
     when: ({ issues }) => issues.length === 0,
   });
