@@ -1,6 +1,7 @@
 import { type Effect, isAbove } from "@oked-openshell/classifier";
 import { maskCredentials, unusualHeaders } from "@oked-openshell/request";
 import { annotationOf } from "./annotation.ts";
+import { leavesOf, nameOf, textOf } from "./leaves.ts";
 import { LIMITS } from "./limits.ts";
 import { sublineOf } from "./subline.ts";
 import { line, plural, quotation } from "./text.ts";
@@ -43,6 +44,7 @@ export function createCard(input: CardInput): Card {
       ...(deadline !== undefined && { Deadline: new Date(deadline).toISOString() }),
       ...(isFitLink(lead.link) && { Link: lead.link }),
     },
+    values: valuesOf(lead),
     request: wholeRequest(request, effects),
   };
 }
@@ -63,6 +65,11 @@ function withoutRepository({ summary, scope, resource }: Effect): string {
   const suffix = ` in ${scope.repo}`;
   const isInTarget = scope.repo && resource?.startsWith(scope.repo) && summary.endsWith(suffix);
   return isInTarget ? summary.slice(0, -suffix.length) : summary;
+}
+
+function valuesOf({ fields }: Effect): Card["values"] {
+  const leaves = leavesOf(fields).slice(0, LIMITS.fieldLines);
+  return Object.fromEntries(leaves.map((leaf) => [nameOf(leaf), line(textOf(leaf), LIMITS.value)]));
 }
 
 function bodyOf({ preview }: Effect): string {

@@ -40,6 +40,8 @@ export interface Card {
   /** The summary of the whole request. The receipt signs it. */
   readonly description: string;
   readonly fields: CardFields;
+  /** The first fields of the riskiest effect, by dotted name, for programs that read approvals. */
+  readonly values: Readonly<Record<string, string>>;
   /** The whole request as text. */
   readonly request: string;
 }

@@ -59,11 +59,13 @@ export class Attempt {
         STORE_PEEK_MS,
         reading.catch(() => undefined),
       );
-      if (!this.#hasSay(found)) {
+      const hasSay = this.#hasSay(found);
+      // What cleared a request may have changed since, so fresh facts count if they come in time.
+      if (!hasSay || found?.status === "cleared") {
         const waitMs = Math.min(this.#context.settings.lookupWaitMs, this.#msLeft());
         await assessment.lookUp(waitMs, (standing) => standing === "undecided");
-        if (assessment.standing === "passes") return { reply: "pass" };
       }
+      if (!hasSay && assessment.standing === "passes") return { reply: "pass" };
     }
     return this.#commit(await this.#refresh(await reading));
   }
@@ -83,8 +85,14 @@ export class Attempt {
   /** Reads the status of an approval whose answer would not reach this process by itself. */
   async #refresh(entry: Entry | undefined): Promise<Entry | undefined> {
     const { store, log, now } = this.#context;
-    if (!isWaiting(entry) || (this.#watches.isHolding(entry) && now() < entry.question.deadline))
-      return entry;
+    if (!isWaiting(entry)) return entry;
+    const call = this.#watches.of(entry)?.call;
+    if (call?.isAnswered()) {
+      await within(this.#msLeft(), call.ended);
+      return store.get(this.#key);
+    }
+    if (call && now() < entry.question.deadline) return entry;
+
     const started = performance.now();
     const finding = await within(this.#msLeft(), this.#watches.checkStatus(entry));
     const checked = await store.get(this.#key);
@@ -122,7 +130,8 @@ export class Attempt {
     }
     if (isOpen(entry))
       this.#watches.attend(entry, { assessment: this.#assessment, sandbox: this.#evaluation.sandbox });
-    return { reply, entry, found, body };
+    const isStuck = entry.status === "preparing" && this.#watches.of(entry)?.isFailing;
+    return { reply: isStuck ? "unavailable" : reply, entry, found, body };
   }
 
   #pin(entry: Entry): Uint8Array | undefined {

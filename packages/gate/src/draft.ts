@@ -86,6 +86,7 @@ export async function prepare(context: Context, entry: Entry, subject: Subject):
           kind: ruling.kind,
           resource,
           summary: description,
+          fields: card.values,
           requestHash,
           sandboxId,
           sandbox,

@@ -10,6 +10,8 @@ const HOLD_MARGIN_MS = 2 * 60_000;
 export interface HeldCall {
   /** Whether the service has said that the card exists. */
   readonly isAccepted: () => boolean;
+  /** Whether the answer has arrived. It is recorded by the time that the call has `ended`. */
+  readonly isAnswered: () => boolean;
   /** Resolves once the call's end is recorded. Rejects only if the store fails. */
   readonly ended: Promise<void>;
 }
@@ -17,6 +19,8 @@ export interface HeldCall {
 export interface HoldOptions {
   readonly signal: AbortSignal;
   readonly onAccepted: () => void;
+  /** False once nobody watches the approval, so that the call's failure is no news. */
+  readonly isWatched: () => boolean;
 }
 
 export function holdCall(
@@ -29,6 +33,7 @@ export function holdCall(
   const silence = new AbortController();
   const timer = setTimeout(() => silence.abort(), PATIENCE_MS);
   let isAccepted = false;
+  let isAnswered = false;
 
   function onAccepted(): void {
     clearTimeout(timer);
@@ -42,12 +47,13 @@ export function holdCall(
   }
 
   async function onFailure(error: unknown): Promise<void> {
-    if (options.signal.aborted) return;
+    if (!options.isWatched()) return;
     const mayExist = isAccepted || !(error instanceof ServiceError) || error.mayExist;
     if (!mayExist && error.permanent) return fail(context, entry, error);
     if (mayExist)
       context.log("approval_lost", { requestHash, approvalId: entry.approvalId, error: messageOf(error) });
     else logFailure(context, entry, error);
+    if (isAccepted) await record(context, entry, { type: "reached", approvalId: null });
     await record(context, entry, { type: "trouble", since: isAccepted ? context.now() : question.askedAt });
     if (!mayExist) await record(context, entry, { type: "not_raised", askedAt: question.askedAt });
   }
@@ -56,11 +62,9 @@ export function holdCall(
     const holdMs = context.settings.pendingWindowMs + HOLD_MARGIN_MS;
     const signal = AbortSignal.any([options.signal, silence.signal]);
     try {
-      await settle(
-        context,
-        entry,
-        await clientFor(context, entry).ask(request, { holdMs, signal, onAccepted }),
-      );
+      const answer = await clientFor(context, entry).ask(request, { holdMs, signal, onAccepted });
+      isAnswered = true;
+      await settle(context, entry, answer);
     } catch (error) {
       await onFailure(error);
     } finally {
@@ -68,5 +72,5 @@ export function holdCall(
     }
   }
 
-  return { isAccepted: () => isAccepted, ended: hold() };
+  return { isAccepted: () => isAccepted, isAnswered: () => isAnswered, ended: hold() };
 }

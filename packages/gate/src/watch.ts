@@ -11,8 +11,12 @@ const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 4000;
 /** A call that broke may still be on its way to the service, so its card is not called absent sooner. */
 const IN_FLIGHT_MS = 2000;
+/** The same for a call that another process made, since nothing shows that it has even ended. */
+const ADOPTED_IN_FLIGHT_MS = 5000;
 /** The id only matters early for logs and restarts, and the marker serves those too. */
 const EARLY_ID_TRIES = 3;
+/** A held call can die in silence, so its status is also read this often in the time that a yes stays good. */
+const CHECKS_PER_GRANT = 5;
 
 export interface WatchServices {
   readonly checkStatus: (entry: Asked) => Promise<Finding>;
@@ -29,10 +33,14 @@ export class Watch {
   #subject: Subject | undefined;
   #draft: Draft | undefined;
   #call: HeldCall | undefined;
-  #lostCallAt = -Infinity;
+  /** By then any call has landed. The wall clock has no say, since a step would cut the wait short. */
+  #landedAt = performance.now() + ADOPTED_IN_FLIGHT_MS;
   #backoffs = 0;
   #sendAt = 0;
   #idTries = 0;
+  #checkedAt = 0;
+  #isOver = false;
+  #isFailing = false;
 
   constructor(context: Context, services: WatchServices, entry: Entry) {
     this.#context = context;
@@ -40,9 +48,14 @@ export class Watch {
     this.done = this.#run(entry);
   }
 
-  /** The answer will come by itself, so a retry need not ask for it. */
-  get isHolding(): boolean {
-    return this.#call !== undefined;
+  /** While there is one, the answer will come by itself, so a retry need not ask for it. */
+  get call(): HeldCall | undefined {
+    return this.#call;
+  }
+
+  /** Its last step threw, as when the disk is full, so the store cannot tell of the trouble. */
+  get isFailing(): boolean {
+    return this.#isFailing;
   }
 
   /** Gives the watch the request, which it needs if no card exists. */
@@ -53,6 +66,7 @@ export class Watch {
   }
 
   stop(): void {
+    this.#isOver = true;
     this.#stop.abort();
     this.#alarm.resolve();
   }
@@ -61,17 +75,19 @@ export class Watch {
     const { store, log } = this.#context;
     // The agent's reply goes out first.
     await setImmediate();
-    while (!this.#stop.signal.aborted) {
+    while (!this.#isOver) {
       this.#alarm = Promise.withResolvers();
       let pauseMs: number | undefined;
       try {
         const entry = await store.get(key);
         if (entry?.marker === marker && isOpen(entry)) pauseMs = await this.#advance(entry);
+        this.#isFailing = false;
       } catch (error) {
+        this.#isFailing = true;
         log("approval_error", { requestHash, error: messageOf(error) });
         pauseMs = this.#backoff();
       }
-      if (pauseMs === undefined) this.stop();
+      if (pauseMs === undefined) this.#isOver = true;
       else if (pauseMs > 0) await within(pauseMs, this.#alarm.promise);
     }
     await this.#call?.ended.catch(() => undefined);
@@ -101,7 +117,9 @@ export class Watch {
     this.#sendAt = performance.now() + this.#backoff();
     this.#call = holdCall(context, asked, request, {
       signal: this.#stop.signal,
+      isWatched: () => !this.#isOver,
       onAccepted: () => {
+        this.#checkedAt = performance.now();
         this.#subject = this.#draft = undefined;
         this.#alarm.resolve();
       },
@@ -112,7 +130,7 @@ export class Watch {
       )
       .finally(() => {
         this.#call = undefined;
-        this.#lostCallAt = performance.now();
+        this.#landedAt = performance.now() + IN_FLIGHT_MS;
         this.#alarm.resolve();
       });
     return question.deadline - context.now();
@@ -125,16 +143,24 @@ export class Watch {
       return (await this.#services.checkStatus(entry)) === "decided" ? 0 : this.#backoff();
     if (!call.isAccepted()) return untilDeadline;
 
-    if (entry.troubleSince !== null) await record(context, entry, { type: "reached", approvalId: null });
-    if (entry.approvalId !== null || this.#idTries++ >= EARLY_ID_TRIES) return untilDeadline;
-    const approvalId = await identify(context, entry, this.#stop.signal).catch(() => undefined);
-    return Math.min(approvalId ? Infinity : this.#backoff(), entry.question.deadline - context.now());
+    if (!entry.isRaised || entry.troubleSince !== null)
+      await record(context, entry, { type: "reached", approvalId: null });
+    if (entry.approvalId === null && this.#idTries++ < EARLY_ID_TRIES) {
+      const approvalId = await identify(context, entry, this.#stop.signal).catch(() => undefined);
+      return approvalId ? 0 : Math.min(this.#backoff(), entry.question.deadline - context.now());
+    }
+
+    const periodMs = Math.max(entry.grantMs / CHECKS_PER_GRANT, this.#services.pollIntervalMs());
+    const untilCheck = this.#checkedAt + periodMs - performance.now();
+    if (untilCheck > 0) return Math.min(untilCheck, untilDeadline);
+    await this.#services.checkStatus(entry);
+    this.#checkedAt = performance.now();
+    return 0;
   }
 
   async #poll(entry: Asked): Promise<number> {
     const { askedAt } = entry.question;
-    const hasLanded =
-      Math.min(Math.abs(this.#context.now() - askedAt), performance.now() - this.#lostCallAt) >= IN_FLIGHT_MS;
+    const hasLanded = performance.now() >= this.#landedAt;
     const finding = await this.#services.checkStatus(entry);
     if (finding === "decided") return 0;
     if (finding === "unreachable") return Math.max(this.#backoff(), this.#services.pollIntervalMs());

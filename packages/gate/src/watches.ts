@@ -20,7 +20,7 @@ const STORE_WAIT_MS = 1500;
 export interface Watches {
   /** Makes sure that an open approval is being seen to, here or by its owner. */
   attend(entry: Entry, subject: Subject): void;
-  isHolding(entry: Entry): boolean;
+  of(entry: Entry): Watch | undefined;
   /** Callers that ask at the same time share one check. */
   checkStatus(entry: Asked): Promise<Finding>;
   start(): Promise<number>;
@@ -60,9 +60,9 @@ export function createWatches(context: Context): Watches {
   }
 
   async function adoptOrphans(): Promise<void> {
-    await store.lease(owner, context.now() + LEASE_MS);
+    await store.lease(owner, LEASE_MS);
     await store.sweep(context.now());
-    for (const orphan of await store.orphans(context.now())) {
+    for (const orphan of await store.orphans()) {
       if (closing.signal.aborted) return;
       if (await record(context, orphan, { type: "adopted", from: orphan.owner, owner })) watch(orphan);
     }
@@ -79,9 +79,9 @@ export function createWatches(context: Context): Watches {
       // Anyone who has the request may prepare it: only one of them will win the right to ask.
       if (entry.status !== "preparing" && entry.owner !== owner) return;
       const watching = watch(entry);
-      if (entry.approvalId === null && !watching?.isHolding) watching?.offer(subject);
+      if (entry.approvalId === null && !watching?.call) watching?.offer(subject);
     },
-    isHolding: (entry) => watches.get(entry.marker)?.isHolding ?? false,
+    of: (entry) => watches.get(entry.marker),
     checkStatus: (entry) => services.checkStatus(entry),
     async start() {
       const counting = tick().then(() => store.count().catch(logError("count")));

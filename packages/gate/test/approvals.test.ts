@@ -77,6 +77,28 @@ test("retries while pending raise one card and read no status", async () => {
   expect(gate.oked.calls).toMatchObject({ approve: 1, receipt: 0 });
 });
 
+test("an approval carries the preview's metadata, with secrets masked", async () => {
+  const gate = await startGate();
+  const { metadata, nonce } = await gate.raise(api("POST", "/issues", { title: "Bug", password: "hunter2" }));
+  expect(metadata).toEqual({
+    source: "openshell",
+    origin: "openshell",
+    operation: "github.issues.create",
+    kind: "write",
+    resource: "acme/web",
+    summary: expect.stringContaining("Bug"),
+    fields: { title: "Bug", password: expect.not.stringContaining("hunter2") },
+    requestHash: nonce,
+    sandboxId: "sb-1",
+    sandbox: "demo",
+    scope: "once",
+    tier: "review",
+    approverGroup: "team",
+    classification: "catalog",
+    rules: [],
+  });
+});
+
 test("a no is repeated, and the same write with one more space shows it", async () => {
   const gate = await startGate();
   const first = await gate.decide("denied", openIssue("Bug"));
@@ -129,11 +151,18 @@ describe("time", () => {
     expect((await gate.raise()).id).not.toBe(approval.id);
   });
 
-  test("the window closes with no retry to close it", async () => {
-    const gate = await startGate({ settings: { pendingWindowMs: 200 } });
+  test("the window closes with no retry to close it, and the call outlasts it", async () => {
+    let answer;
+    const gate = await startGate({
+      settings: { pendingWindowMs: 200 },
+      wrapClient: (client) => ({ ...client, ask: (...args) => (answer = client.ask(...args)) }),
+    });
     await gate.try();
     await gate.logged("approval_decided");
     expect(gate.events("approval_decided")).toMatchObject([{ decision: "timed_out" }]);
+    gate.oked.decide((await gate.oked.nextApproval()).id, "approved");
+    expect(await answer).toMatchObject({ decision: "approved" });
+    expect(await gate.try()).toBe("timedOut");
   });
 });
 

@@ -32,11 +32,13 @@ export async function startGate({
   settings = {},
   rules = [],
   github,
+  service = {},
+  wrapClient = (client) => client,
   store = createMemoryStore() as Store,
 } = {}) {
   let offset = 0;
   const now = () => Date.now() + offset;
-  const oked = await startOked({ now });
+  const oked = await startOked({ now, ...service });
   const logs = [];
 
   async function boot() {
@@ -55,7 +57,7 @@ export async function startGate({
       github: facts,
       store,
       groupOf: () => "team",
-      clients: new Map([["team", client]]),
+      clients: new Map([["team", wrapClient(client)]]),
       log: (event, fields) => logs.push({ event, ...fields }),
       now,
     });

@@ -38,6 +38,20 @@ test("after a lookup that outlasts the wait, the retry passes with no person", a
   expect(gate.oked.approvals).toEqual([]);
 });
 
+test("a write that a late lookup cleared asks if the facts have changed by its retry", async () => {
+  const { github, gate } = await startWithGithub({ settings: { lookupWaitMs: 500 } });
+  github.latencyMs = 700;
+  expect(await gate.try(commitTo("fix-login"))).toBe("pending");
+  await gate.logged("reclassified");
+  github.latencyMs = 0;
+  const change = api("PATCH", "", { default_branch: "fix-login" });
+  await gate.decide("approved", change);
+  expect(await gate.try(change)).toBe("allowed");
+  github.repo().setBranch("fix-login");
+  github.repo().setDefaultBranch("fix-login");
+  expect(await gate.try(commitTo("fix-login"))).toBe("pending");
+});
+
 test.for([0, 5000])("a branch whose tip changes .github asks, with wait_ms %i", async (lookupWaitMs) => {
   const { github, gate } = await startWithGithub({ settings: { lookupWaitMs } });
   const sha = github.repo().commit({ branch: "staged", files: { ".github/workflows/x.yml": "on: push" } });

@@ -1,5 +1,8 @@
+import { setTimeout } from "node:timers/promises";
+import { createMemoryStore } from "@oked-openshell/retry-state";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { startGate } from "./harness.ts";
+import { openIssue, startGate } from "./harness.ts";
 
 test.for([{ status: 504 }, { drop: true }])("a call that ends in %o is found and polled", async (fault) => {
   const gate = await startGate();
@@ -25,6 +28,37 @@ test("a call that broke before it raised a card is made again", async () => {
   gate.oked.fail("approve", { status: 502, times: 1 });
   await gate.raise();
   expect(gate.oked.approvals).toHaveLength(1);
+});
+
+test.for([
+  ["was accepted", 2, {}],
+  ["broke", 20, { status: 504, afterCreating: true, times: 1 }],
+])("a card whose call %s is not raised again while a list of %i hides it", async ([, cap, fault]) => {
+  const gate = await startGate({ service: { pendingListCap: cap }, settings: { maxOpenPerSandbox: 99 } });
+  gate.oked.fail("pending", { status: 503 });
+  gate.oked.fail("approve", fault);
+  await gate.try();
+  const { id } = await gate.oked.nextApproval();
+  for (let n = 0; n < cap; n++) await gate.try(openIssue(`Newer ${n}`));
+  await gate.logged("approval_created", "status" in fault ? cap : cap + 1);
+  gate.oked.heal();
+  gate.oked.dropHeldCalls();
+  // Well past the time after which an absent card is asked for again.
+  await sleep(3500);
+  expect(gate.oked.approvals).toHaveLength(cap + 1);
+  gate.oked.decide(id, "approved");
+  await expect.poll(() => gate.try()).toBe("allowed");
+});
+
+test("a slow call of the last process is not made again when the clock jumps", async () => {
+  const gate = await startGate();
+  gate.oked.fail("approve", { delayMs: 1500, times: 1 });
+  await gate.try();
+  await expect.poll(() => gate.oked.calls.approve).toBe(1);
+  gate.advance(1);
+  await gate.restart();
+  await expect.poll(async () => (await gate.try(), gate.oked.approvals.length)).toBeGreaterThan(0);
+  expect(gate.oked.calls.approve).toBe(1);
 });
 
 test("a receipt is kept until the keys can be reached", async () => {
@@ -66,4 +100,40 @@ test("a refused key is unavailable at once", async () => {
   await gate.logged("approval_failed");
   expect(gate.events("approval_failed")).toMatchObject([{ permanent: true, status: 401 }]);
   expect([await gate.try(), await gate.try()]).toEqual(["unavailable", "pending"]);
+});
+
+test("a yes that never comes down the held call is found while it is still good", async () => {
+  const gate = await startGate({
+    settings: { grantValidMs: 5000 },
+    wrapClient: (client) => ({
+      ...client,
+      ask: (request, options) =>
+        client.ask(request, options).then(() => setTimeout(60_000, undefined, { signal: options.signal })),
+    }),
+  });
+  await gate.decide("approved");
+  expect(await gate.try()).toBe("allowed");
+});
+
+test("a retry that comes while the yes is being checked waits for the result", async () => {
+  const gate = await startGate();
+  gate.oked.fail("keys", { delayMs: 300 });
+  gate.oked.decide((await gate.raise()).id, "approved");
+  await expect.poll(() => gate.oked.calls.keys, { interval: 5 }).toBe(1);
+  expect(await gate.try()).toBe("allowed");
+  expect(gate.oked.calls.receipt).toBe(0);
+});
+
+test("a disk that fills before the card is raised is told as unavailable, not as pending", async () => {
+  const memory = createMemoryStore();
+  let isFull = true;
+  const compareAndSet = (current, ...rest) =>
+    isFull && current ? Promise.reject(new Error("disk full")) : memory.compareAndSet(current, ...rest);
+  const gate = await startGate({ store: { ...memory, compareAndSet } });
+  await gate.try();
+  await gate.logged("approval_error");
+  expect(await gate.try()).toBe("unavailable");
+  isFull = false;
+  await gate.oked.nextApproval();
+  expect(await gate.try()).toBe("pending");
 });
