@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { REASONS } from "@oked-openshell/gate";
 import { startOked } from "@oked-openshell/testkit/oked";
 import { findPostgres, startPostgres } from "@oked-openshell/testkit/postgres";
@@ -107,6 +108,20 @@ describe("on a state file", () => {
     await gate.restart();
     const after = await Promise.all(requests.map((request) => gate.try(request)));
     expect(after.filter((reply, i) => reply === "allowed" && before[i] === "allowed")).toEqual([]);
+  });
+
+  test("a spend that cannot be saved is logged and denied, and the yes is kept", async () => {
+    const oked = await startService();
+    const gate = await startGate(oked);
+    oked.onApproval = () => "approved";
+    await gate.try();
+    await gate.logged({ event: "approval_decided" });
+    const other = new DatabaseSync(gate.stateFile, { timeout: 5000 });
+    other.exec("BEGIN IMMEDIATE");
+    expect(await gate.try()).toBe(REASONS.unavailable);
+    other.close();
+    await gate.logged({ event: "state_file_error", op: "save" });
+    expect(await gate.try()).toBe("allowed");
   });
 
   test("two processes spend one yes once, and store no key or body", async () => {

@@ -79,7 +79,8 @@ export function createMetrics(): Metrics {
     ],
     ["github_lookup", ({ kind, ok }) => lookups.inc({ kind: label(kind), outcome: ok ? "ok" : "error" })],
     ["store_error", () => storeErrors.inc()],
-    ["state_file_error", () => storeErrors.inc()],
+    // A failed save is counted by the event that follows it.
+    ["state_file_error", ({ op }) => storeErrors.inc(Number(op === "load"))],
   ]);
   for (const event of ERROR_EVENTS) {
     // A series that starts at zero lets a rate show its first failure.

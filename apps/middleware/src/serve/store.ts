@@ -7,7 +7,7 @@ import {
   type Store,
 } from "@oked-openshell/retry-state";
 import { databaseUrlOf, type Secrets, type Settings } from "../config/index.ts";
-import { UsageError } from "../errors.ts";
+import { messageOf, UsageError } from "../errors.ts";
 
 /** PostgreSQL when the config names a database, else the state file, else memory. */
 export function openStore(settings: Settings, secrets: Secrets, log: Log): Store {
@@ -18,7 +18,21 @@ export function openStore(settings: Settings, secrets: Secrets, log: Log): Store
     });
 
   const file = settings.approval.state_file;
-  if (file === null) return createMemoryStore();
+  return file === null ? createMemoryStore() : logFailedSaves(openStateFile(file, log), log);
+}
+
+function logFailedSaves(store: Store, log: Log): Store {
+  return {
+    ...store,
+    compareAndSet: (current, next, options) =>
+      store.compareAndSet(current, next, options).catch((error: unknown) => {
+        log("state_file_error", { op: "save", error: messageOf(error) });
+        throw error;
+      }),
+  };
+}
+
+function openStateFile(file: string, log: Log): Store {
   try {
     return openSqliteStore(file, {
       onSetAside(error, movedTo) {
