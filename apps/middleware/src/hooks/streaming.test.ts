@@ -78,6 +78,25 @@ test.each([
   expect((await run(preflight(WRITE, options))).results[0].value.decision.case).toBe("continueWithoutBody");
 });
 
+test("a request with no body is judged even when no body mode is offered, but never without its pin", async () => {
+  const { run, bodies, gate } = await setUp();
+  const bodyless = preflight(WRITE, { declared: 0, modes: [] });
+  expect((await run(bodyless)).results[0].value.decision.case).toBe("continueWithoutBody");
+  expect(bodies()).toEqual([new Uint8Array()]);
+  gate.evaluate.mockResolvedValue({ ...ALLOW, body: Buffer.from('{"sha":"a"}') });
+  expect((await run(bodyless)).kinds).toBe("deny");
+});
+
+test("an evaluation in another phase is denied, and has its evaluate line", async () => {
+  const { run, log } = await setUp();
+  const { value } = preflight("GET https://example.com/").event;
+  expect((await run(event("preflight", { ...value, phase: 2 }))).kinds).toBe("deny");
+  expect(log).toHaveBeenCalledWith(
+    "evaluate",
+    expect.objectContaining({ sandboxId: "sb-1", decision: "deny" }),
+  );
+});
+
 test("a whole body passes, is replaced, or is denied", async () => {
   const { run, gate } = await setUp();
   const whole = async (value = {}) => {

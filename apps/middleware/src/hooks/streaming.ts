@@ -1,3 +1,4 @@
+import type { Verdict } from "@oked-openshell/gate";
 import type { HttpRequestHookResult } from "../gen/openshell/middleware/v1/http_hooks_pb.ts";
 import type { Handlers } from "../grpc/handlers.ts";
 import { inspectChunks, maxBodyBytes } from "./duplex.ts";
@@ -13,6 +14,12 @@ const WHOLE_BODY_MS = 120_000;
 /** The supervisor's own timers fire first, since it can tell the agent why. */
 const GRACE_MS = 1000;
 
+/** An allow whose replacement body cannot be sent back must not let the original through. */
+function withinLimit(exchange: Exchange, verdict: Verdict, maxBytes: number): Verdict {
+  if (!verdict.body || verdict.body.length <= maxBytes) return verdict;
+  return withdraw(exchange, verdict, `the supervisor takes back at most ${maxBytes} bytes`);
+}
+
 async function inspectWhole(exchange: Exchange): Promise<HttpRequestHookResult | undefined> {
   const event = await expectEvent(exchange.next, "wholeBody");
   if (!event) return undefined;
@@ -20,10 +27,12 @@ async function inspectWhole(exchange: Exchange): Promise<HttpRequestHookResult |
   const verdict = await (trailers.length > 0
     ? evaluateUnseen(exchange, HAS_TRAILERS)
     : evaluate(exchange, data));
-  if (verdict.reasonCode !== null) return deny(verdict);
-  const maxBytes = Math.min(exchange.offer.wholeBytes, exchange.offer.outputBytes);
-  if (!verdict.body || verdict.body.length <= maxBytes) return allowWholeBody(verdict);
-  return deny(withdraw(exchange, verdict, `the supervisor takes back at most ${maxBytes} bytes`));
+  const final = withinLimit(
+    exchange,
+    verdict,
+    Math.min(exchange.offer.wholeBytes, exchange.offer.outputBytes),
+  );
+  return final.reasonCode === null ? allowWholeBody(final) : deny(final);
 }
 
 /** Why the body cannot be had, if the preflight already shows it. */
@@ -43,7 +52,7 @@ export function createStreamingHook(options: StreamingOptions): Handlers["hook"]
     if (!preflight) return;
     const { phase, context, request } = preflight;
     const sandbox = sandboxOf(context, call);
-    if (!request?.target || !isOurPhase(phase)) return yield deny(misdirected(phase, options.log));
+    if (!request?.target || !isOurPhase(phase)) return yield deny(misdirected(phase, sandbox, options.log));
 
     const head = toRequest(
       request.target,
@@ -56,6 +65,9 @@ export function createStreamingHook(options: StreamingOptions): Handlers["hook"]
     const offer = offerOf(preflight);
     const opened: Exchange = { options, call, next, sandbox, head, offer };
     const mode = chooseMode(offer);
+    if (!mode && offer.declaredBytes === 0) {
+      return yield decideOnHead(withinLimit(opened, await evaluate(opened, NO_BYTES), 0));
+    }
     const obstacle = obstacleTo(mode, opened);
     if (obstacle) return yield decideOnHead(await evaluateUnseen(opened, obstacle));
 

@@ -24,7 +24,7 @@ function toResult(verdict: Verdict): HttpRequestResult {
 export function createUnaryHook(gate: Gate, log: Log): Handlers["evaluate"] {
   return async ({ phase, context, target, headers, body }, call) => {
     const sandbox = sandboxOf(context, call);
-    if (!target || !isOurPhase(phase)) return toResult(misdirected(phase, log));
+    if (!target || !isOurPhase(phase)) return toResult(misdirected(phase, sandbox, log));
     const request = toRequest(target, headers, body);
     return toResult(await gate.evaluate({ request, sandbox, isAbandoned: call.isAbandoned }));
   };

@@ -35,11 +35,15 @@ export function toRequest(
 }
 
 /** Logs and denies an evaluation that has no target, or is for a phase that we never bound. */
-export function misdirected(phase: SupervisorMiddlewarePhase, log: Log): Verdict {
+export function misdirected(phase: SupervisorMiddlewarePhase, sandbox: Sandbox, log: Log): Verdict {
   const error = isOurPhase(phase) ? "the evaluation has no target" : "the phase is not pre_credentials";
   log("evaluate_error", { requestHash: null, error, latencyMs: 0 });
   const unknown = { operation: null, tier: null, requestHash: null, approvalId: null, receiptId: null };
-  return { reasonCode: REASONS.unavailable, ...unknown };
+  const verdict = { reasonCode: REASONS.unavailable, ...unknown };
+  const unjudged = { kind: null, resource: null, source: null, rule: null, retryOf: null, latencyMs: 0 };
+  const asker = { sandbox: sandbox.name || null, sandboxId: sandbox.id || null };
+  log("evaluate", { ...asker, decision: "deny", ...verdict, ...unjudged });
+  return verdict;
 }
 
 export function metadataOf({
