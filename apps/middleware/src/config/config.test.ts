@@ -163,6 +163,14 @@ rules:
     expect(faults.join()).not.toContain(secret.slice(3));
   });
 
+  test("a long name is not taken for a secret", () => {
+    expect(faultsOf("approvers: { default: a }\napproval: { statusCheckTimeoutMs: 5 }").join()).toContain(
+      "approval.statusCheckTimeoutMs is not a known key",
+    );
+    const variable = "KEY_PLATFORMENGINEERING2";
+    expect(parse(`oked: { api_key_env: ${variable} }`).oked.api_key_env).toBe(variable);
+  });
+
   test("may listen beyond loopback with TLS and tokens, or when told to", () => {
     const tls = "tls: { cert_file: c, key_file: k }\n";
     const auth = "gateway_auth: { public_key_file: p }\n";

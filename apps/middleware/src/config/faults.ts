@@ -46,9 +46,14 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
-/** A key that is a sentence or a token is a slip, perhaps a pasted secret, and is not repeated. */
+/** A long run of letters and digits, unless it is words in camel case. */
+function isToken(key: string): boolean {
+  return /[a-z\d]{20}/i.test(key) && !/^[a-z]+(?:[A-Z][a-z]+)+$/.test(key);
+}
+
+/** A key that looks like a token may be a pasted secret, and is not repeated. */
 function nameOf(path: KeyPath): string {
-  const shown = path.map((key) => (typeof key === "string" && /[a-z\d]{20}/i.test(key) ? "..." : key));
+  const shown = path.map((key) => (typeof key === "string" && isToken(key) ? "..." : key));
   return shown.length === 0 ? "the file" : z.core.toDotPath(shown);
 }
 

@@ -43,9 +43,9 @@ export const serviceUrl = webUrl.refine(
   "must use https, because a key is sent there; http is for this machine only",
 );
 
-/** Keys have a long run of letters and digits. A name's words are short, or have no digits. */
+/** Keys have a long run of letters and digits. A name's words are short, or have digits only at the end. */
 function looksLikeSecret(value: string): boolean {
-  return value.split("_").some((word) => word.length >= 16 && /\d/.test(word));
+  return value.split("_").some((word) => word.length >= 16 && /\d[a-z]/i.test(word));
 }
 
 export const variableName = text.refine(
