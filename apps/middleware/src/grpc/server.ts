@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { createSecureServer, createServer, type ServerHttp2Session } from "node:http2";
 import type { Server } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Address } from "../config/address.ts";
 import { type Limits, WINDOW_BYTES } from "../limits.ts";
 import { listen } from "../listen.ts";
-import { within } from "../within.ts";
 import { createConnections } from "../connections.ts";
 import { createDispatch, type DispatchOptions } from "./dispatch.ts";
 
@@ -61,7 +61,7 @@ export async function startGrpcServer(options: GrpcServerOptions): Promise<GrpcS
     async drain(ms) {
       draining.abort();
       server.close();
-      await within(ms, Promise.all([...sessions].map(finish)));
+      await Promise.race([Promise.all([...sessions].map(finish)), sleep(ms)]);
       connections.destroyAll();
     },
   };

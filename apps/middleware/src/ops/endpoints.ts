@@ -1,9 +1,9 @@
 import { createServer, type ServerResponse } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Store } from "@oked-openshell/retry-state";
 import type { Address } from "../config/address.ts";
 import { createConnections } from "../connections.ts";
 import { listen } from "../listen.ts";
-import { within } from "../within.ts";
 import type { Logger } from "./logger.ts";
 import type { Metrics, Readings } from "./metrics.ts";
 
@@ -32,7 +32,7 @@ export function startEndpoints(options: EndpointOptions): Promise<Address> {
 
   /** Probes that come together share one question to the store. */
   function count(): Promise<Readings["store"]> {
-    counting ??= within(STORE_WAIT_MS, store.count())
+    counting ??= Promise.race([store.count(), sleep(STORE_WAIT_MS, undefined)])
       .catch(() => undefined)
       .finally(() => (counting = undefined));
     return counting;

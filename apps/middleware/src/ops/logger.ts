@@ -1,5 +1,5 @@
 import { fstatSync, writeFile, writeSync } from "node:fs";
-import { within } from "../within.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** One write for each batch costs far less than one for each line. */
 const BATCH_MS = 10;
@@ -79,7 +79,7 @@ export function createLogger(sink: Sink, maxBuffered = MAX_BUFFERED): Logger {
       return dropped;
     },
     async flush(ms) {
-      if (isBusy) await within(ms, new Promise<void>((resolve) => (onIdle = resolve)));
+      if (isBusy) await Promise.race([new Promise<void>((resolve) => (onIdle = resolve)), sleep(ms)]);
     },
     take,
   };

@@ -1,5 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "../ops/logger.ts";
-import { within } from "../within.ts";
 
 // Together these stay below the ten seconds after which Docker kills a container.
 /** For calls in flight. The slowest evaluation that a config allows takes 5.5 s. */
@@ -25,7 +25,7 @@ export async function nextStopSignal(): Promise<NodeJS.Signals> {
 
 export async function shutDown(running: Running, logger: Logger, signal: NodeJS.Signals): Promise<never> {
   await running.drain(DRAIN_MS);
-  await within(CLOSE_MS, running.close()).catch((error: unknown) => console.error(error));
+  await Promise.race([running.close(), sleep(CLOSE_MS)]).catch((error: unknown) => console.error(error));
   logger.log("stop", { signal });
   await logger.flush(FLUSH_MS);
   process.exit(0);
