@@ -93,6 +93,16 @@ describe("doctor", () => {
     expect(findings.slice(0, 2)).toMatchObject([{ code: "config_invalid", line: 4 }, { code: "fail_open" }]);
   });
 
+  test("a PEM file that start-up would refuse is a finding", async () => {
+    write("junk.pem", "not a key");
+    const files =
+      "tls: { cert_file: junk.pem, key_file: junk.pem }\ngateway_auth: { public_key_file: junk.pem }";
+    write(FILES[0], configWith(`self_hosted: {}\n${files}`));
+    expect((await doctor([])).findings).toMatchObject(
+      [5, 6].map((line) => ({ code: "config_invalid", line })),
+    );
+  });
+
   test.each([
     [[], "nothing to check"],
     [["--policy", "none.yaml"], "no such file"],

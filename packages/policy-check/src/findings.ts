@@ -56,8 +56,10 @@ export type Code = keyof typeof SEVERITIES;
 export interface Place {
   readonly file: string;
   readonly line: number;
-  /** The name of the network rule, middleware entry or config rule, where there is one. */
+  /** The key of the network rule or middleware entry, or the name of the config rule, where there is one. */
   readonly rule: string | null;
+  /** The rule's `name`, where that differs from its key. OpenShell's denials and logs use it. */
+  readonly ruleName?: string;
 }
 
 export interface Finding extends Place {

@@ -45,6 +45,8 @@ test.each([
   ["endpoint_mismatch", { grpc_endpoint: "http://192.168.1.5:50052" }, {}],
   ["transport_mismatch", { allow_insecure_transport: undefined }, undefined],
   ["transport_mismatch", HTTPS, {}],
+  ["transport_mismatch", HTTPS, { ...AUTH, tls: false }],
+  ["gateway_invalid", { max_body_bytes: 4194304 }, {}],
   ["transport_mismatch", {}, { tls: true }],
   ["transport_mismatch", { ...HTTPS, allow_insecure_transport: true }, AUTH],
   ["token_claims_mismatch", { ...HTTPS, audience: "other" }, AUTH],

@@ -44,6 +44,10 @@ const registration = z
     path: ["max_payload_bytes"],
     error: "is missing",
   })
+  .refine((entry) => entry.max_payload_bytes === undefined || entry.max_body_bytes === undefined, {
+    path: ["max_body_bytes"],
+    error: "repeats max_payload_bytes under its other name",
+  })
   .refine((entry) => !entry.tls_ca_cert_path || entry.grpc_endpoint.startsWith("https:"), {
     path: ["tls_ca_cert_path"],
     error: "needs an https:// endpoint",
@@ -61,7 +65,11 @@ const gatewaySchema = z.object({
       gateway: z
         .object({ gateway_jwt: z.object({ gateway_id: z.string().optional() }).optional() })
         .optional(),
-      supervisor: z.object({ middleware: z.array(registration).default([]) }).prefault({}),
+      supervisor: z
+        .object({
+          middleware: z.array(registration, "needs double brackets around its table name").default([]),
+        })
+        .prefault({}),
     })
     .prefault({}),
 });

@@ -8,7 +8,9 @@ const GIT_AND_UPLOAD_HOSTS = ["github.com", "uploads.github.com", "*.ghe.com", "
 /** The ranges that GitHub itself owns. It also uses single addresses of a cloud, which change. */
 const RANGES = ["140.82.112.0/20", "143.55.64.0/20", "192.30.252.0/22", "2606:50c0::/32", "2a0a:a440::/29"];
 
-export const SSH_HOST = hostGlob("ssh.github.com");
+/** These take pushes too, though an ordinary set-up sends no credential there. */
+const OTHER_GIT_HOSTS = ["gist.github.com", "www.github.com"].map(hostGlob);
+const SSH_HOST = hostGlob("ssh.github.com");
 export const MCP_HOST = hostGlob("api.githubcopilot.com");
 
 const BUILT_IN = { api: API_HOSTS.map(hostGlob), all: [...API_HOSTS, ...GIT_AND_UPLOAD_HOSTS].map(hostGlob) };
@@ -33,6 +35,7 @@ export function waysToGithub(endpoint: Endpoint, gate: Gate): Glob[] {
   const isMcp = protocol === "mcp" || scope.source.startsWith("/mcp");
   const candidates = [
     ...githubHosts(gate),
+    ...OTHER_GIT_HOSTS,
     ...(isUninspected ? [SSH_HOST] : []),
     ...(isMcp ? [MCP_HOST] : []),
   ];

@@ -50,6 +50,11 @@ describe("a good policy has no finding", () => {
       [],
     ],
     [
+      "a clone rule that ends in a star",
+      [api({ host: "github.com", ...allow(["POST", "/a/b.git/git-upload-pack*"]) })],
+      [],
+    ],
+    [
       "writes that are all denied",
       [api({ deny_rules: ["POST", "PUT", "PATCH", "DELETE"].map((method) => ({ method, path: "/**" })) })],
       [],
@@ -150,6 +155,10 @@ describe("a fault gives its findings and no others", () => {
     ["endpoint_conflict", [api(), api({ protocol: "graphql" })]],
     ["endpoint_conflict", [api(), api({ allowed_ips: ["10.0.0.0/8"] })]],
     ["github_not_gated", [api()], []],
+    ["github_not_gated", [api({ host: "gist.github.com" })]],
+    ["github_not_gated", [api({ host: "github.com", ...allow(["POST", "/a/b.git/git-*"]) })]],
+    ["gate_port_exposed", [{ host: "0.0.0.0", port: 50052 }], [gated(["**"])]],
+    ["interpreter_binary script_binary", [forPrograms(api(), "/sandbox/.venv/**", "/usr/bin/gcloud")]],
     ["github_not_gated", [api({ host: "github.com" })], [gated(["**.github.com"])]],
     ["github_not_gated", [api({ host: "*.github.com" })]],
     ["github_not_gated", [api()], [gated([], { endpoints: { include: ["**"], exclude: ["api.*.com"] } })]],
@@ -239,6 +248,16 @@ network_policies:
 const placesOf = (text) => check(text).map(({ code, line }) => `${code}:${line}`);
 
 describe("reading the file", () => {
+  test("a rule whose name is not its key is known by both", () => {
+    const named = AUDITED.replace("  docs:\n", "  docs:\n    name: team-wiki\n");
+    expect(check(named)[0]).toMatchObject({ rule: "docs", ruleName: "team-wiki" });
+  });
+
+  test("Copilot's host is not waved through as a model's API", () => {
+    const [{ fix }] = check(policyOf([api({ host: "api.githubcopilot.com" })]));
+    expect(fix).toContain("/mcp/");
+  });
+
   test("a finding has its place, consequence and fix", () => {
     expect(check(AUDITED).find(({ code }) => code === "audit_mode")).toEqual({
       code: "audit_mode",

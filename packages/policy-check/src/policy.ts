@@ -46,6 +46,12 @@ function within({ at }: Located, ...prefix: KeyPath): Located {
   return { at: (...keys) => at(...prefix, ...keys) };
 }
 
+/** The place of a rule or a middleware entry, with its `name` where that says more than its key. */
+function entryIn(top: Located, section: string, key: string, name = key): Located {
+  const { at } = within(top, section, key);
+  return name === key ? { at } : { at: (...keys) => ({ ...at(...keys), ruleName: name }) };
+}
+
 function endpointsOf(name: string, keys: RuleKeys, fromProvider: boolean, place: Located): Endpoint[] {
   const binaries = keys.binaries?.map(({ path }) => path);
   const rule = { ...place, name, fromProvider, binaries, programs: (binaries ?? ["/**"]).map(pathGlob) };
@@ -87,11 +93,11 @@ export function readPolicy({ file, text }: Source): Reading<Policy> {
   if (!value) return { findings };
 
   const endpoints = Object.entries(value.network_policies).flatMap(([name, keys]) =>
-    endpointsOf(name, keys, name.startsWith("_provider_"), within(top, "network_policies", name)),
+    endpointsOf(name, keys, name.startsWith("_provider_"), entryIn(top, "network_policies", name, keys.name)),
   );
   const middlewares = Object.entries(value.network_middlewares).map(([key, keys]) => ({
     ...keys,
-    ...within(top, "network_middlewares", key),
+    ...entryIn(top, "network_middlewares", key, keys.name),
     key,
     include: keys.endpoints.include.map(hostGlob),
     exclude: keys.endpoints.exclude.map(hostGlob),

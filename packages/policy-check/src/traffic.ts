@@ -8,8 +8,8 @@ const READS = ["GET", "HEAD", "OPTIONS"];
 const WRITES = ["POST", "PUT", "PATCH", "DELETE"];
 const METHODS = { "read-only": READS, "read-write": [...READS, "POST", "PUT", "PATCH"], full: ["*"] };
 const OPERATIONS = { "read-only": ["query"], "read-write": ["query", "mutation"], full: ["*"] };
-/** git's fetch and `npm audit`. */
-const POSTS_THAT_READ = ["/**/git-upload-pack", "/git-upload-pack", "/-/npm/v1/security/**"].map(pathGlob);
+/** git's fetch, which people often end with a star, and `npm audit`. */
+const POSTS_THAT_READ = ["/**/git-upload-pack*", "/git-upload-pack*", "/-/npm/v1/security/**"].map(pathGlob);
 const MCP_TOOL_CALL = "tools/call";
 
 /** OpenShell reads its requests. */

@@ -23,21 +23,23 @@ export function readTls({ tls }: Settings): GrpcServerOptions["tls"] {
   return pair;
 }
 
-function ed25519Key(pem: string): KeyObject | undefined {
+export function readGatewayKey({ gateway_auth }: Settings): KeyObject | undefined {
+  if (!gateway_auth) return undefined;
+  const file = gateway_auth.public_key_file;
+  const pem = readText(file, "gateway_auth.public_key_file");
   try {
     const key = createPublicKey(pem);
-    return key.asymmetricKeyType === "ed25519" ? key : undefined;
+    if (key.asymmetricKeyType === "ed25519") return key;
   } catch {
-    return undefined;
+    // OpenSSL's words would add nothing to ours.
   }
+  throw new UsageError(`gateway_auth.public_key_file ${file} is not an Ed25519 public key in PEM.`);
 }
 
 export async function loadAuthenticate(settings: Settings): Promise<Authenticate | undefined> {
-  if (!settings.gateway_auth) return undefined;
-  const { public_key_file: file, gateway_id: gatewayId } = settings.gateway_auth;
-  const publicKey = ed25519Key(readText(file, "gateway_auth.public_key_file"));
-  if (!publicKey)
-    throw new UsageError(`gateway_auth.public_key_file ${file} is not an Ed25519 public key in PEM.`);
+  const publicKey = readGatewayKey(settings);
+  if (!publicKey || !settings.gateway_auth) return undefined;
   const { createAuthenticate } = await import("../grpc/auth.ts");
+  const gatewayId = settings.gateway_auth.gateway_id;
   return createAuthenticate({ publicKey, gatewayId, audience: audienceOf(settings) });
 }

@@ -4,9 +4,10 @@ import { type Finding, createFinding } from "../findings.ts";
 const INTERPRETER =
   /^(?:(?:a|ba|da|z|k|c|tc|fi)?sh|busybox|env|pwsh|node(?:js)?|deno|bun|python|pypy|ruby|perl|php|lua|java|Rscript)[\d.]*$/;
 const SCRIPT =
-  /^(?:pip[\d.]*|pipx|pipenv|poetry|conda|npm|npx|yarn|pnpm|corepack|gem|bundle|composer|mvn|gradle|oked-wait|.+\.(?:py|[cm]?js|sh|rb|pl))$/;
+  /^(?:pip[\d.]*|pipx|pipenv|poetry|conda|npm|npx|yarn|pnpm|corepack|gem|bundle|composer|mvn|gradle|twine|pytest|pre-commit|huggingface-cli|gcloud|gsutil|az|ansible(?:-\w+)?|oked-wait|.+\.(?:py|[cm]?js|sh|rb|pl))$/;
 /** A wildcard over a folder in which interpreters live, or over one above it. */
-const ALL_PROGRAMS = /^(?:|\/usr|\/usr\/local|.*\/s?bin|.*\*)\/?\*+$/;
+const ALL_PROGRAMS =
+  /^(?:|\/usr|\/usr\/local|.*\/(?:s?bin|\.?(?:venv|pyenv|nvm|uv)|python[\d.]*|node(?:js)?)|.*\*)\/?\*+$/;
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1).replaceAll("*", "");
 

@@ -10,7 +10,10 @@ function reaches({ host, hosts, allPorts }: Endpoint, target: Address): boolean 
   if (host && matches(hosts, target.host)) return true;
   if (!isLoopback(target.host) && !isEveryInterface(target.host) && !isPrivate(target.host)) return false;
   // With no host, any name will do that resolves into allowed_ips.
-  const isThisMachine = isLoopback(hosts.source) || NAMES_OF_THE_HOST.some((name) => matches(hosts, name));
+  const isThisMachine =
+    isLoopback(hosts.source) ||
+    isEveryInterface(hosts.source) ||
+    NAMES_OF_THE_HOST.some((name) => matches(hosts, name));
   return isThisMachine || (isEveryInterface(target.host) && isPrivate(hosts.source));
 }
 

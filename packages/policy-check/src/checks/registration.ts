@@ -14,14 +14,24 @@ import type { Gate } from "../types.ts";
 /** Each is the key at fault, the consequence and the fix. */
 type Fault = [string, string, string];
 
+/** Tokens travel over https only, so a gate that checks them in plain text needs a proxy, at another address. */
+function isBehindProxy(entry: Registration, { auth, tls, listen }: Gate): boolean {
+  const { host, port } = addressOf(entry);
+  const isItself = port === listen.port && (host === listen.host || isLoopback(host));
+  return auth !== undefined && !tls && !isItself;
+}
+
 function transportFault(entry: Registration, gate: Gate | undefined): Fault | undefined {
   const { isHttps } = addressOf(entry);
   if (!isHttps && (gate?.tls || gate?.auth)) {
     const consequence = `The endpoint is plain http and the gate has ${gate.tls ? "tls" : "gateway_auth"}, so every call fails.`;
     return ["grpc_endpoint", consequence, "Use an https:// endpoint, without allow_insecure_transport."];
   }
-  if (isHttps && gate && !gate.tls && !gate.auth) {
-    const fix = 'Set tls in the config of the gate, or use http:// with "allow_insecure_transport = true".';
+  if (isHttps && gate && !gate.tls && !isBehindProxy(entry, gate)) {
+    const otherwise = gate.auth
+      ? "name its TLS proxy here"
+      : 'use http:// with "allow_insecure_transport = true"';
+    const fix = `Set tls in the config of the gate, or ${otherwise}.`;
     return [
       "grpc_endpoint",
       "The endpoint is https and the gate serves plain text, so every call fails.",
@@ -56,9 +66,7 @@ function* checkAgainstConfig(
     yield createFinding("name_mismatch", entry.at("name"), consequence, `Set name = "${name}".`);
   }
   const { host, port } = addressOf(entry);
-  // Tokens travel over https only, so a gate that checks them in plain text is behind a proxy.
-  const isBehindProxy = auth !== undefined && !gate.tls;
-  if (!isBehindProxy && (port !== listen.port || !leadsTo(host, listen.host))) {
+  if (!isBehindProxy(entry, gate) && (port !== listen.port || !leadsTo(host, listen.host))) {
     const where = listen.port === 0 ? "a new port at each start" : `${listen.host} port ${listen.port}`;
     const consequence = `The gate listens on ${where}, so the gateway does not find it at ${entry.grpc_endpoint} and will not start.`;
     const fix = "Make grpc_endpoint agree with listen in the config of the gate.";

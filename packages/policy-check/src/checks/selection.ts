@@ -1,8 +1,8 @@
 // Writes that the gate never sees.
 import type { Context } from "../context.ts";
 import { type Finding, createFinding } from "../findings.ts";
-import { isSsh, waysToGithub } from "../github.ts";
-import { type Glob, matches, witness } from "../glob.ts";
+import { MCP_HOST, isSsh, waysToGithub } from "../github.ts";
+import { type Glob, matches, overlap, witness } from "../glob.ts";
 import type { Endpoint, Middleware } from "../policy.ts";
 import { isWritable } from "../traffic.ts";
 
@@ -67,8 +67,10 @@ function otherBypass({ label, hosts, tls, protocol, at }: Endpoint, context: Con
   const select =
     tls === "skip" ? 'Remove "tls: skip" and select it.' : howToSelect(host, hosts.source, context);
   const consequence = `${label} can be written to and the gate does not select it, so nobody is asked.`;
-  const fix = `${select} Or make it read-only. Leave it as it is if it is your model's API.`;
-  return createFinding("host_not_gated", at("host"), consequence, fix);
+  const otherwise = overlap(hosts, MCP_HOST)
+    ? "Or allow only the model's paths: GitHub's MCP server, under /mcp/ on this host, can merge and push."
+    : "Or make it read-only. Leave it as it is if it is your model's API.";
+  return createFinding("host_not_gated", at("host"), consequence, `${select} ${otherwise}`);
 }
 
 export function* checkSelection(context: Context): Generator<Finding | undefined> {

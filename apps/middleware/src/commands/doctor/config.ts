@@ -7,9 +7,9 @@ import {
   ConfigError,
   isLoopback,
   loadConfig,
-  readText,
 } from "../../config/index.ts";
 import { messageOf } from "../../errors.ts";
+import { readGatewayKey, readTls } from "../../serve/credentials.ts";
 
 /** The pending reason code ends in `up_to_10m`. */
 const PROMISED_MINUTES = 10;
@@ -63,29 +63,25 @@ export function gateOf(config: Config): Gate {
   };
 }
 
-function* unreadableFiles(config: Config): Generator<Finding> {
-  const { tls, gateway_auth } = config;
-  for (const [section, key, path] of [
-    ["tls", "cert_file", tls?.cert_file],
-    ["tls", "key_file", tls?.key_file],
-    ["gateway_auth", "public_key_file", gateway_auth?.public_key_file],
-  ] as const) {
+/** Reads the PEM files as start-up does. */
+function* unusableFiles(config: Config): Generator<Finding> {
+  for (const [section, read] of Object.entries({ tls: readTls, gateway_auth: readGatewayKey })) {
     try {
-      if (path) readText(path, `${section}.${key}`);
+      read(config);
     } catch (error) {
       const consequence = `${messageOf(error)} The gate will not start.`;
       yield createFinding(
         "config_invalid",
-        placeIn(config, section, key),
+        placeIn(config, section),
         consequence,
-        "Name a PEM file that it can read.",
+        "Name the right PEM file.",
       );
     }
   }
 }
 
 export function* checkConfig(config: Config): Generator<Finding> {
-  yield* unreadableFiles(config);
+  yield* unusableFiles(config);
   const minutes = config.approval.pending_window_minutes;
   if (minutes !== PROMISED_MINUTES) {
     const result =

@@ -104,7 +104,7 @@ async function tryToken(config: Config, secrets: Secrets): Promise<Outcome[]> {
 
   // Every kind of token may ask this, and it costs no quota. An Enterprise Server with no limits answers 404.
   const status = await statusOf(`${api_url}/rate_limit`, token);
-  if (status === 401) {
+  if (status === 401 || status === 403) {
     const consequence = `${api_url} does not accept the GitHub token, so every lookup fails and more writes need a person.`;
     return [
       createFinding(

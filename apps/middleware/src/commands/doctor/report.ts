@@ -25,9 +25,10 @@ function plain(text: string): string {
   );
 }
 
-function formatFinding({ code, severity, file, line, rule, consequence, fix }: Finding): string {
+function formatFinding({ code, severity, file, line, rule, ruleName, consequence, fix }: Finding): string {
   const kind = styleText(severity === "error" ? "red" : "yellow", `${severity} ${code}`);
-  const head = `${plain(file)}:${line}: ${kind}${rule === null ? "" : ` (${plain(rule)})`}`;
+  const names = [rule, ruleName].filter(Boolean).join(", named ");
+  const head = `${plain(file)}:${line}: ${kind}${names && ` (${plain(names)})`}`;
   return `${head}\n  ${plain(consequence)}\n  Fix: ${plain(fix)}\n`;
 }
 
