@@ -46,7 +46,7 @@ afterEach(() => rmSync(home, { recursive: true }));
 test("the systemd unit starts before the gateway, and can be removed", async () => {
   expect((await service(["install", "--manager", "systemd", "--config", ODD_NAME])).code).toBe(0);
   expect(read(UNIT)).toContain("Before=openshell-gateway.service");
-  expect(read(UNIT)).toContain(`"serve" "${home}/50%% \\"R&D\\" $HOME.yaml"\n`);
+  expect(read(UNIT)).toContain(` serve "${home}/50%% \\"R&D\\" $$HOME.yaml"\n`);
   expect(calls()).toEqual(
     ["daemon-reload", "enable oked-openshell.service", "restart oked-openshell.service"].map(
       (call) => `--user ${call}`,
@@ -78,7 +78,7 @@ test("a key that only the shell has is refused, and no key goes into the unit", 
 
   write("secrets", "OKED_API_KEY=the-key\n");
   expect((await service(args, { OKED_OPENSHELL_ENV: "secrets" })).code).toBe(0);
-  expect(read(UNIT)).toContain(`Environment="OKED_OPENSHELL_ENV=${home}/secrets"`);
+  expect(read(UNIT)).toContain(`Environment=OKED_OPENSHELL_ENV=${home}/secrets\n`);
   expect(read(UNIT)).not.toContain("the-key");
 });
 
@@ -95,12 +95,9 @@ test("the unit's second command returns once the port is open", async () => {
   await once(server.listen(0, "127.0.0.1"), "listening");
   write("oked-openshell.yaml", `${SELF_HOSTED}listen: 127.0.0.1:${server.address().port}\n`);
   const { stdout } = await service(["install", "--manager", "systemd", "--print"]);
-  const [program, ...args] = /^ExecStartPost=(.*)/m
-    .exec(stdout)[1]
-    .match(/"[^"]*"/g)
-    .map((word) => JSON.parse(word));
+  const [, command] = /^ExecStartPost=(.*)/m.exec(stdout);
   const connected = once(server, "connection");
-  expect(spawnSync(program.slice(1), args, { env: { HOME: home } }).status).toBe(0);
+  expect(spawnSync(command, { shell: true, env: { HOME: home } }).status).toBe(0);
   (await connected)[0].destroy();
   server.close();
   expect(existsSync(join(home, UNIT))).toBe(false);

@@ -6,11 +6,12 @@ const UNIT = "oked-openshell.service";
 const GATEWAY_UNIT = "openshell-gateway.service";
 
 /** systemd reads JSON's escapes, and expands `%` everywhere. */
-const quote = (word: string): string => JSON.stringify(word).replaceAll("%", "%%");
+const quote = (word: string): string =>
+  /^[\w./@+=-]+$/.test(word) ? word : JSON.stringify(word).replaceAll("%", "%%");
 
-/** The leading colon turns off the expansion of `$`. */
+/** It also expands `$`, though not in the program's path. */
 const commandLine = ([program = "", ...args]: readonly string[]): string =>
-  [`:${program}`, ...args].map(quote).join(" ");
+  [program, ...args.map((arg) => arg.replaceAll("$", () => "$$"))].map(quote).join(" ");
 
 function render({ command, configFile, env }: Launch): string {
   const environment = Object.entries(env).map(
