@@ -1,8 +1,7 @@
 import { dirname, join } from "node:path";
-import { compilePattern, DEFAULT_PROTECTED_BRANCHES } from "@oked-openshell/classifier";
-import { ruleSchema } from "@oked-openshell/rules";
+import { DEFAULT_PROTECTED_BRANCHES } from "@oked-openshell/classifier";
+import { patternSchema, ruleSchema } from "@oked-openshell/rules";
 import { z } from "zod";
-import { messageOf } from "../errors.ts";
 import { type Address, isLoopback } from "./address.ts";
 import { resolvePath } from "./files.ts";
 import type { SelfHosted, Settings } from "./types.ts";
@@ -23,16 +22,6 @@ const STATE_FILE = "~/.local/state/oked-openshell/retry-state.db";
 /** An entry lives this long, and must outlast its window and its grant. */
 const MAX_APPROVAL_MINUTES = 30;
 
-const pattern = z
-  .string()
-  .min(1, "must not be blank")
-  .superRefine((source, context) => {
-    try {
-      compilePattern(source);
-    } catch (error) {
-      context.addIssue(messageOf(error));
-    }
-  });
 const repository = text.regex(/^[\w.-]+\/[\w.-]+$/, "must be owner/name, such as acme/web");
 const repositoryGlob = text.regex(/^(?:[\w.*-]+\/[\w.*-]+|\*)$/, "must be owner/name, such as acme/*");
 const host = text.toLowerCase().regex(/^[\w.-]+$/, "must be a host name alone, such as github.example.com");
@@ -82,7 +71,7 @@ export function createSchema(folder: string): z.ZodType<Settings> {
     lookup_timeout_ms: integer(1, 10_000).default(2000),
     wait_ms: integer(0, 5000).default(800),
     repositories: z.array(repositoryGlob).default([]),
-    bot_commands: z.array(pattern).default([]),
+    bot_commands: z.array(patternSchema).default([]),
     protected_branches: z.array(text).default([...DEFAULT_PROTECTED_BRANCHES]),
     default_branches: z.record(repository, text).default({}),
     enterprise_hosts: z.array(host).default([]),
