@@ -53,7 +53,7 @@ function operationFault(operation: string, { host = [], path = "" }: Rule): stri
     const isGithubApi =
       hosts.length > 0
         ? hosts.every((host) => routeOf({ host, path: "/" }).protocol === "github-rest")
-        : path.startsWith("^/repos/");
+        : requiredLiterals(path).some((literal) => literal.startsWith("/repos/"));
     return isGithubApi
       ? `every route of GitHub's API has a name of its own, so none is "${operation}"; use method instead`
       : undefined;

@@ -45,6 +45,7 @@ test.each([
   [{ operation: "github.graphql.PullRequestMerge" }, /root field/],
   [{ operation: "github.pull.*" }, /no operation/],
   [{ operation: "http.DELETE", host: "api.github.com" }, /name of its own/],
+  [{ operation: "http.PATCH", path: "\\/repos\\/.*/labels" }, /name of its own/],
   [{ host: "https://api.github.com" }, /host name alone/],
   [{ method: "*" }, /one method/],
   [{ path: "^repos/" }, /starts with \//],
