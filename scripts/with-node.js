@@ -1,5 +1,7 @@
 // Runs a command on a Node that is new enough, with the dependencies installed.
-// Usage: with-node.js [--build] COMMAND [ARGUMENT...]. It must itself run on Node 20.
+// It must itself run on Node 20. Usage: with-node.js [--no-dev] [--build] COMMAND [ARGUMENT...]
+//   --no-dev  The command needs no devDependencies, which are nine tenths of a first install.
+//   --build   Bundles oked-openshell first.
 import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
@@ -45,23 +47,27 @@ function nodeDirectory() {
   return join(fetched, readFileSync(record, "utf8"));
 }
 
-function isInstalled() {
+function installDependencies(needsDev) {
   const modifiedAt = (path) => statSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const hasDevDependencies = existsSync(join(root, "node_modules/.bin/esbuild"));
-  return (
-    hasDevDependencies && modifiedAt("node_modules/.package-lock.json") >= modifiedAt("package-lock.json")
-  );
+  const isCurrent = modifiedAt("node_modules/.package-lock.json") >= modifiedAt("package-lock.json");
+  const hasDev = existsSync(join(root, "node_modules/.bin/vitest"));
+  if (isCurrent && (hasDev || !needsDev)) return;
+  console.error("Installing dependencies.");
+  const dev = needsDev || hasDev ? "--include=dev" : "--omit=dev";
+  if (!npmInstall(root, dev, "--ignore-scripts")) fail("They could not be installed.");
 }
 
-const build = process.argv[2] === "--build";
-const [command, ...args] = process.argv.slice(build ? 3 : 2);
+const words = process.argv.slice(2);
+const options = words.splice(
+  0,
+  words.findIndex((word) => !word.startsWith("--")),
+);
+const [command, ...args] = words;
 process.env.PATH = [join(root, "node_modules/.bin"), nodeDirectory(), process.env.PATH].join(delimiter);
 
-if (!isInstalled()) {
-  console.error("Installing dependencies.");
-  if (!npmInstall(root, "--include=dev", "--ignore-scripts")) fail("They could not be installed.");
-}
-if (build && !setUp("node", ["apps/middleware/scripts/bundle.ts"])) fail("The build failed.");
+installDependencies(!options.includes("--no-dev"));
+if (options.includes("--build") && !setUp("node", ["apps/middleware/scripts/bundle.ts"]))
+  fail("The build failed.");
 
 const child = spawn(command, args, { stdio: "inherit" });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
