@@ -8,11 +8,20 @@ const HISTORY_MARGIN_MS = 5 * 60_000;
 /** About 50,000 approvals, far more than one key raises while an approval is open. */
 const MAX_HISTORY_PAGES = 250;
 
+/** The pending list's cap is not published, and its reply does not say when it is cut. Caps are round. */
+function looksLikeCap(rows: number): boolean {
+  return rows >= 20 && (rows % 10 === 0 || rows % 25 === 0 || Number.isInteger(Math.log2(rows)));
+}
+
 /** An approval only ever moves from the pending list to the history, so reading in that order cannot miss it. */
 export function createFinder(api: Api): OkedClient["find"] {
-  const pendingIds = shareRead(async () => {
+  let mostRows = 1;
+  const readPending = shareRead(async () => {
     const rows = await api.pending();
-    return new Map(rows.map(({ id, fields }) => [fields?.[MARKER_FIELD], id]));
+    mostRows = Math.max(mostRows, rows.length);
+    const ids = new Map(rows.map(({ id, fields }) => [fields?.[MARKER_FIELD], id]));
+    // A list that is empty, or shorter than an earlier one, is surely whole.
+    return { ids, rows: rows.length, isWhole: rows.length < mostRows };
   });
 
   async function seek(
@@ -43,8 +52,14 @@ export function createFinder(api: Api): OkedClient["find"] {
     throw new ServiceError("The approval service's history could not be read to its end.");
   }
 
-  return async (marker, askedAt, { signal } = {}) =>
-    (await pendingIds(signal)).get(marker) ??
-    (await seek(marker, askedAt, Infinity, signal)) ??
-    (await seek(marker, askedAt - HISTORY_MARGIN_MS, askedAt, signal));
+  return async (marker, askedAt, { signal, wasRaised = false } = {}) => {
+    const { ids, rows, isWhole } = await readPending(signal);
+    const mayBeHidden = !isWhole && (wasRaised || looksLikeCap(rows));
+    return (
+      ids.get(marker) ??
+      (await seek(marker, askedAt, Infinity, signal)) ??
+      (await seek(marker, askedAt - HISTORY_MARGIN_MS, askedAt, signal)) ??
+      (mayBeHidden ? null : undefined)
+    );
+  };
 }

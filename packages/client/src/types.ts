@@ -44,6 +44,11 @@ export interface CallOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+export interface FindOptions extends CallOptions {
+  /** The service once said that the card exists, so it takes firm proof to call it absent. */
+  readonly wasRaised?: boolean;
+}
+
 export interface HoldOptions extends CallOptions {
   /** How long to hold the call before giving up on it. */
   readonly holdMs: number;
@@ -55,8 +60,11 @@ export interface HoldOptions extends CallOptions {
 export interface OkedClient {
   /** Raises a card, and holds the call until it is decided. It never repeats the call. */
   ask(request: ApprovalRequest, options: HoldOptions): Promise<Answer>;
-  /** Seeks an approval in the pending list, then in the history. Undefined only if both answered without it. */
-  find(marker: string, askedAt: number, options?: CallOptions): Promise<string | undefined>;
+  /**
+   * Seeks an approval in the pending list, then in the history, and gives its id. Undefined only if both
+   * answered without it. Null if the pending list may have been cut short, and so proves nothing.
+   */
+  find(marker: string, askedAt: number, options?: FindOptions): Promise<string | null | undefined>;
   /** Undefined while the approval is pending or unknown. */
   status(approvalId: string, options?: CallOptions): Promise<Answer | undefined>;
   /** Throws `ReceiptError` when the receipt will never count, and `ServiceError` when the keys are out of reach. */

@@ -26,13 +26,14 @@ export async function checkStatus(context: Context, entry: Asked, signal: AbortS
   }
 }
 
-/** Finds the approval's id by its marker, and records it. */
+/** Finds the approval's id by its marker, and records it. Null if a full pending list may be hiding it. */
 export async function identify(
   context: Context,
   entry: Asked,
   signal: AbortSignal,
-): Promise<string | undefined> {
-  const approvalId = await clientFor(context, entry).find(entry.marker, entry.question.askedAt, { signal });
+): Promise<string | null | undefined> {
+  const options = { signal, wasRaised: entry.isRaised };
+  const approvalId = await clientFor(context, entry).find(entry.marker, entry.question.askedAt, options);
   if (approvalId && (await record(context, entry, { type: "reached", approvalId }))) {
     const msFromStart = context.now() - entry.createdAt;
     context.log("approval_created", { requestHash: entry.requestHash, approvalId, msFromStart });
@@ -44,7 +45,9 @@ async function check(context: Context, entry: Asked, signal: AbortSignal): Promi
   // Read first: a "no decision" proves a timeout only if the question was put after the deadline.
   const checkedAt = context.now();
   const approvalId = entry.approvalId ?? (await identify(context, entry, signal));
-  if (approvalId !== undefined) {
+  if (approvalId === null && !entry.isRaised)
+    throw new ServiceError("The pending list is full, so it cannot show whether the card went up.");
+  if (typeof approvalId === "string") {
     const answer = entry.unverified
       ? { approvalId, decision: entry.unverified, receipt: entry.receipt }
       : await clientFor(context, entry).status(approvalId, { signal });
@@ -52,8 +55,9 @@ async function check(context: Context, entry: Asked, signal: AbortSignal): Promi
       await settle(context, entry, { ...answer, approvalId });
       return "decided";
     }
-    if (entry.troubleSince !== null) await record(context, entry, { type: "reached", approvalId });
   }
+  if (approvalId !== undefined && entry.troubleSince !== null)
+    await record(context, entry, { type: "reached", approvalId });
 
   const timedOut =
     checkedAt >= entry.question.deadline && (await record(context, entry, { type: "undecided", checkedAt }));

@@ -54,6 +54,8 @@ export interface Entry extends Opening {
   /** From then on a store may forget the entry. */
   readonly expiresAt: number;
   readonly question: Question | null;
+  /** The service has said that the card exists, though perhaps not yet its id. */
+  readonly isRaised: boolean;
   readonly approvalId: string | null;
   /** The ids of this request's last approvals, newest first. Their receipts never count again. */
   readonly earlierIds: readonly string[];

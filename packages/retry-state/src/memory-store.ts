@@ -36,9 +36,9 @@ export function createMemoryStore(): Store {
       return "stored";
     },
     lastRefusal: async (topic) => refusals.get(topic)?.refusedAt ?? undefined,
-    lease: async (owner, until) => void leases.set(owner, until),
-    orphans: async (now) =>
-      [...entries.values()].filter((e) => isOpen(e) && (leases.get(e.owner) ?? 0) <= now),
+    lease: async (owner, forMs) => void leases.set(owner, performance.now() + forMs),
+    orphans: async () =>
+      [...entries.values()].filter((e) => isOpen(e) && (leases.get(e.owner) ?? 0) <= performance.now()),
     async sweep(now) {
       for (const entry of entries.values()) {
         if (entry.expiresAt > now) continue;
@@ -46,7 +46,7 @@ export function createMemoryStore(): Store {
         entries.delete(entry.key);
       }
       for (const [topic, entry] of refusals) if (entry.expiresAt <= now) refusals.delete(topic);
-      for (const [owner, until] of leases) if (until <= now) leases.delete(owner);
+      for (const [owner, until] of leases) if (until <= performance.now()) leases.delete(owner);
     },
     count: async () => ({
       entries: entries.size,

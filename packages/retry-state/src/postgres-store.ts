@@ -36,6 +36,7 @@ export function openPostgresStore(url: string, options: { readonly onError: (err
   }
 
   return createSqlStore({
+    now: "floor(extract(epoch FROM now()) * 1000)::bigint",
     query: async (statement) => run(await ready(), statement),
     transact: async (steps, { lock, durable }) => transact(await ready(), steps, lock, durable),
     close: async () => (await pooling).end(),

@@ -84,11 +84,11 @@ function afterAsking(
     case "not_raised":
       if (entry.approvalId !== null || event.askedAt !== question.askedAt) return undefined;
       if (isOutOfPatience(entry, now)) return { status: "failed" };
-      return { status: "preparing", question: null, expiresAt: now + PREPARING_TTL_MS };
+      return { status: "preparing", question: null, isRaised: false, expiresAt: now + PREPARING_TTL_MS };
     case "reached": {
       const approvalId = entry.approvalId ?? event.approvalId;
-      const isNews = approvalId !== entry.approvalId || entry.troubleSince !== null;
-      return isNews ? { approvalId, troubleSince: null } : undefined;
+      const isNews = !entry.isRaised || approvalId !== entry.approvalId || entry.troubleSince !== null;
+      return isNews ? { isRaised: true, approvalId, troubleSince: null } : undefined;
     }
     case "unverified":
       if (entry.unverified !== null) return undefined;

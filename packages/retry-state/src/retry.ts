@@ -94,6 +94,7 @@ function open(opening: Opening, replaced: Entry | undefined, now: number): Entry
     createdAt: now,
     expiresAt: now + PREPARING_TTL_MS,
     question: null,
+    isRaised: false,
     approvalId: null,
     earlierIds: replaced?.approvalId
       ? [replaced.approvalId, ...earlierIds].slice(0, EARLIER_IDS_KEPT)

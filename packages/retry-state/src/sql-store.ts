@@ -12,6 +12,8 @@ export type Transaction<T> = Generator<Statement, T, readonly Row[]>;
 
 /** What a database must give. The steps are a generator, so that SQLite can run them without a pause. */
 export interface Database {
+  /** An expression for the database's own time, in whole epoch milliseconds. */
+  readonly now: string;
   query(statement: Statement): Promise<readonly Row[]>;
   /** Transactions with the same `lock` never overlap. */
   transact<T>(
@@ -47,13 +49,15 @@ const USAGE = `SELECT count(*) FILTER (WHERE phase = 'open') AS open, count(*) F
   FROM oked_entries WHERE sandbox_id = $1 AND phase <> 'closed'`;
 const LAST_REFUSAL =
   "SELECT max(refused_at) AS at FROM oked_entries WHERE topic = $1 AND refused_at IS NOT NULL";
-const LEASE = "INSERT INTO oked_leases VALUES ($1, $2) ON CONFLICT (owner) DO UPDATE SET until = $2";
-const ORPHANS = `SELECT entry FROM oked_entries
-  WHERE phase = 'open' AND owner NOT IN (SELECT owner FROM oked_leases WHERE until > $1)`;
 const COUNT = `SELECT (SELECT count(*) FROM oked_entries) AS entries,
   (SELECT count(*) FROM oked_entries WHERE phase = 'open') AS open`;
 
 export function createSqlStore(database: Database): Store {
+  const lease = `INSERT INTO oked_leases VALUES ($1, ${database.now} + $2)
+    ON CONFLICT (owner) DO UPDATE SET until = excluded.until`;
+  const orphans = `SELECT entry FROM oked_entries
+    WHERE phase = 'open' AND owner NOT IN (SELECT owner FROM oked_leases WHERE until > ${database.now})`;
+
   return {
     get: async (key) => (await database.query([GET, key])).map(entryOf)[0],
     async compareAndSet(current, next, { durable = false, maxOpen } = {}) {
@@ -64,11 +68,11 @@ export function createSqlStore(database: Database): Store {
       const [row] = await database.query([LAST_REFUSAL, topic]);
       return row?.["at"] ? Number(row["at"]) : undefined;
     },
-    lease: async (owner, until) => void (await database.query([LEASE, owner, Math.ceil(until)])),
-    orphans: async (now) => (await database.query([ORPHANS, Math.floor(now)])).map(entryOf),
+    lease: async (owner, forMs) => void (await database.query([lease, owner, Math.ceil(forMs)])),
+    orphans: async () => (await database.query([orphans])).map(entryOf),
     async sweep(now) {
       await database.query(["DELETE FROM oked_entries WHERE expires_at <= $1", Math.floor(now)]);
-      await database.query(["DELETE FROM oked_leases WHERE until <= $1", Math.floor(now)]);
+      await database.query([`DELETE FROM oked_leases WHERE until <= ${database.now}`]);
     },
     async count() {
       const [row] = await database.query([COUNT]);

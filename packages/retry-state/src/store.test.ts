@@ -141,10 +141,14 @@ describe.for(Object.keys(stores))("%s", (name) => {
     for (const owner of ["live", "dead", "never"])
       await store.compareAndSet(undefined, entry(owner, { owner }));
     await store.compareAndSet(undefined, entry("settled", { owner: "dead", status: "denied" }));
-    await store.lease("live", NOW - 1);
-    await store.lease("live", NOW + 1);
-    await store.lease("dead", NOW);
-    expect((await store.orphans(NOW)).map(({ key }) => key).toSorted()).toEqual(["dead", "never"]);
+    await store.lease("live", 0);
+    await store.lease("live", 600_000);
+    await store.lease("dead", 20);
+    // A replica whose clock is far ahead must not end the others' leases.
+    await store.sweep(NOW + 1);
+    await expect
+      .poll(async () => (await store.orphans()).map(({ key }) => key).toSorted())
+      .toEqual(["dead", "never"]);
   });
 
   it("remembers a topic's last refusal until it is swept", async () => {

@@ -18,10 +18,10 @@ export interface Store {
   /** Stores `next` if the store still holds `current` under its key. */
   compareAndSet(current: Entry | undefined, next: Entry, options?: WriteOptions): Promise<WriteResult>;
   lastRefusal(topic: string): Promise<number | undefined>;
-  /** One lease covers all the approvals that an owner watches. */
-  lease(owner: string, until: number): Promise<void>;
+  /** One lease covers all that an owner watches. It runs on the store's clock, since replicas' clocks differ. */
+  lease(owner: string, forMs: number): Promise<void>;
   /** Open entries whose owner's lease has run out. */
-  orphans(now: number): Promise<Entry[]>;
+  orphans(): Promise<Entry[]>;
   /** Forgets expired entries and leases. */
   sweep(now: number): Promise<void>;
   count(): Promise<{ readonly entries: number; readonly open: number }>;
