@@ -17,7 +17,9 @@ async function issue(apiKey, count) {
   return issued;
 }
 
-const chain = await issue("one", 4);
+const chain = await issue("one", 2);
+const oldHead = oked.head("one");
+chain.push(...(await issue("one", 2)));
 const head = oked.head("one");
 oked.rotateKey();
 const other = await issue("two", 2);
@@ -36,6 +38,8 @@ test.each([
   ["lines of two chains and two keys", jsonl([other[0], ...chain, other[1]]), 6],
   ["lines with a BOM, CRLF and blanks", `\ufeff${jsonl(chain).replaceAll("\n", " \r\n\r\n")}`, 4],
   ["a bundle", bundle([...chain, ...other], [head, oked.head("two"), oked.head("three")]), 6],
+  ["a bundle from before the first decision", bundle([], [oked.head("three")]), 0],
+  ["lines that go on past an earlier head", jsonl([oldHead, ...chain]), 4],
 ])("verifies %s", async (_, file, receipts) => {
   const audit = await auditReceipts(Buffer.from(await file), { keys });
   expect(audit).toMatchObject({ verdict: "verified", faults: [], receipts });
@@ -59,6 +63,13 @@ test.each([
   ["a missing tail", bundle(chain.slice(0, 1)), ["missing_tail"]],
   ["a missing chain", bundle(chain, [head, oked.head("two")]), ["missing_tail"]],
   ["a missing head", bundle(chain.slice(0, 3), []), ["missing_head"]],
+  ["a cut tail behind an earlier head", bundle(chain.slice(0, 3), [oldHead]), ["missing_head"]],
+  ["a head whose receipts are all gone", bundle([]), ["missing_tail"]],
+  [
+    "a second decision, put where a parser drops it",
+    jsonl(chain).replace('"body":{', String.raw`"body":{"d\u0065cision":"denied",`),
+    ["malformed", "gap"],
+  ],
   ["a moved head", bundle(chain.slice(0, 3), [edited(head, { seq: 3 })]), ["bad_signature", "wrong_head"]],
   ["a cut zip", bundle(chain).then((zip) => zip.subarray(0, -30)), ["unreadable"]],
   ["a zip of other things", zipSync({ "notes.txt": new Uint8Array(1) }), ["unreadable"]],

@@ -47,7 +47,9 @@ export async function auditReceipts(file: Uint8Array, { keys }: AuditOptions = {
   } else if (!alone) {
     for (const chain of chains) for (const fault of chainFaults(chain, proof.isBundle)) faults.push(fault);
   }
-  if (receipts === 0) faults.push({ code: "empty", where: "the file", message: "It holds no receipts." });
+  // A signed head by itself proves that nothing had been decided, or else is a missing tail.
+  if (chains.length === 0)
+    faults.push({ code: "empty", where: "the file", message: "It holds no receipts." });
 
   const used = signers.used();
   const unvouched = used.some(({ source }) => source === "bundle");
@@ -60,7 +62,13 @@ async function checkEnvelopes(items: Iterable<Item>, signers: Signers): Promise<
   const found: Findings = { faults: [], chains: new Map(), receipts: 0 };
 
   async function check({ where, value }: Item): Promise<Fault | undefined> {
-    if (value === undefined) return { code: "malformed", where, message: "It is not JSON of at most 1 MiB." };
+    if (value === undefined) {
+      return {
+        code: "malformed",
+        where,
+        message: "It is not JSON, repeats a member's name, or is over 1 MiB.",
+      };
+    }
     try {
       await signers.check(record(value, found));
       return undefined;

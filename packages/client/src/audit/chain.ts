@@ -35,8 +35,8 @@ export function* chainFaults({ chainId, links, heads }: Chain, needsHead: boolea
     last = seq;
   }
 
-  if (needsHead && heads.length === 0) {
-    yield fault("missing_head", "It has no signed head, so receipts cut from its end would not show.");
+  if (needsHead && !heads.some(({ seq }) => seq >= last)) {
+    yield fault("missing_head", "No signed head covers its end, so receipts cut from there would not show.");
   }
   for (const { seq, digest } of heads) {
     if (seq > last) yield fault("missing_tail", `${missing(last + 1, seq)} from its end.`);

@@ -1,5 +1,6 @@
 import { unzipSync } from "fflate";
 import { firstProblem, keyListSchema, type ReceiptKey } from "../formats.ts";
+import { parseJson } from "./parse-json.ts";
 import { HEADS_ENTRY, KEYS_ENTRY, RECEIPTS_ENTRY } from "./write-bundle.ts";
 
 /** Of a file, and of a bundle's receipts once inflated: about 900,000 receipts. */
@@ -13,7 +14,7 @@ const MAX_INFLATION = 100;
 
 export interface Item {
   readonly where: string;
-  /** Undefined if it is not JSON. */
+  /** Undefined if it is not JSON that can be read only one way. */
   readonly value: unknown;
 }
 
@@ -85,7 +86,9 @@ function looseItems(file: Uint8Array): Iterable<Item> {
   if (whole !== undefined) return members(whole, "the file");
   const [first, second] = lines(file, "line");
   if (first && !(first.value instanceof Object) && !(second?.value instanceof Object)) {
-    throw new Error("It is not a zip, JSON Lines, or JSON in UTF-8 of at most 256 MiB.");
+    throw new Error(
+      "It is not a zip, JSON Lines, or JSON in UTF-8 of at most 256 MiB with no name repeated.",
+    );
   }
   return lines(file, "line");
 }
@@ -105,15 +108,5 @@ function* lines(bytes: Uint8Array, label: string): Generator<Item> {
     const end = newline < 0 ? bytes.length : newline;
     yield { where: `${label} ${number}`, value: parseJson(bytes.subarray(start, end), MAX_ITEM_BYTES) };
     start = end - 1;
-  }
-}
-
-const utf8 = new TextDecoder();
-
-function parseJson(bytes: Uint8Array, maxBytes: number): unknown {
-  try {
-    return bytes.length > maxBytes ? undefined : JSON.parse(utf8.decode(bytes));
-  } catch {
-    return undefined;
   }
 }
