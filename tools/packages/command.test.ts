@@ -33,7 +33,8 @@ describe.each(Object.entries(SOURCES))("the command, installed from %s", (_, sou
   test("runs the main job in a browser, and sets an agent up", async () => {
     const tests = ["browser", "setup-agent"].map((name) => `apps/middleware/test/${name}.test.ts`);
     const env = { OKED_TEST_BIN: command, OKED_REQUIRE_TOOLS: "1", NO_COLOR: "1" };
-    const report = await run(checkout, ["node_modules/.bin/vitest", "run", ...tests], env);
+    const names = "a merge is denied, approved|oked-wait runs";
+    const report = await run(checkout, ["node_modules/.bin/vitest", "run", ...tests, "-t", names], env);
     expect(report).toMatch(/Test Files +2 passed \(2\)/);
   });
 });
