@@ -3,7 +3,7 @@ import { asBuffer, toText } from "./bytes.ts";
 import { decompress } from "./compression.ts";
 import { baseName, fieldsInsideJson, parseForm } from "./form.ts";
 import { encodingOf, headerValue, mediaTypeOf } from "./headers.ts";
-import { isJsonObject, parseJson } from "./json.ts";
+import { entriesOf, isJsonObject, parseJson } from "./json.ts";
 import { MAX_BODY_BYTES } from "./limits.ts";
 import { parseMcp } from "./mcp.ts";
 import { boundaryOf, parseMultipart } from "./multipart.ts";
@@ -120,7 +120,7 @@ function parseFields(text: string, isForm: boolean, reading: Reading): ParsedBod
   const content = isForm
     ? ({ type: "form", value: parseForm(text, reading) } as const)
     : ({ type: "json", value: parseJson(text, reading).value } as const);
-  return { content, parameters: isJsonObject(content.value) ? Object.entries(content.value) : [] };
+  return { content, parameters: isJsonObject(content.value) ? entriesOf(content.value) : [] };
 }
 
 function textOf(bytes: Buffer, contentType: string, reading: Reading): string {

@@ -63,3 +63,18 @@ test.each([
 ])("leaves ordinary text alone: %s", (text) => {
   expect([holdsCredential(text), maskCredentials(text)]).toEqual([false, text]);
 });
+
+test.each([
+  `Authorization: Bearer ${tail}`,
+  `aws_secret_access_key = ${tail}Ab1/`,
+  `https://h/f?sv=1&sig=${tail}`,
+  `https://hooks.slack.com/services/T0/B0/${tail}`,
+  `https://bot:$${tail}@host`,
+])("finds and masks the labelled secret in %s", (text) => {
+  expect([holdsCredential(text), maskCredentials(text).includes(tail)]).toEqual([true, false]);
+});
+
+test.each(["$GITHUB_TOKEN", "${DB_PASSWORD}", "<password>", "***", "password"])(
+  "%s in a URL stands for a password, and is none",
+  (word) => expect(holdsCredential(`git clone https://bot:${word}@host/x`)).toBe(false),
+);

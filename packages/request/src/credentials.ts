@@ -1,7 +1,9 @@
+import { asBuffer } from "./bytes.ts";
+
 /** What stands in place of a secret. */
 export const MASK = "[redacted]";
 
-const PLACEHOLDER = /openshell:resolve:env:|OPENSHELL-RESOLVE-ENV-/;
+const PLACEHOLDERS = ["openshell:resolve:env:", "OPENSHELL-RESOLVE-ENV-"];
 
 /** Only lines of base64 are taken with a key's header, or it could hide any text from the approver. */
 const KEY_LINES =
@@ -29,30 +31,47 @@ const TOKENS: readonly (readonly [start: RegExp, rest: RegExp])[] = [
 const TOKEN = new RegExp(TOKENS.map(([start, rest]) => start.source + rest.source).join("|"), "g");
 /** Looking back from a few rare characters is ten times as fast as trying every shape everywhere. */
 const TOKEN_START = new RegExp(`[-_IJ](?<=${TOKENS.map(([start]) => start.source).join("|")})`);
+const AWS_SECRET_LABEL = String.raw`(?:secret_access_key|SECRET_ACCESS_KEY)["' ]{0,2}[=:]["' ]{0,2}`;
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/?#]{1,256}(?=@)/g;
+
+/** What a reader is meant to fill in: `$TOKEN`, `${TOKEN}`, `<password>`, `***`. */
+const STAND_IN = String.raw`(?:\$[A-Z_]{1,64}|\$?\{[\w.{}]{1,64}\}|<[\w-]{1,64}>|\*{1,64}|password)@`;
+/** Secrets that have no prefix of their own, where the label and the length together leave no doubt. */
+const SURELY_LABELLED = new RegExp(
+  [
+    String.raw`:\/\/[^\s/:@]{0,256}:(?!${STAND_IN})[^\s/?#]{1,256}@`,
+    String.raw`uthorization: (?:Bearer|Basic|token) (?=[\w.~+/-]{0,64}\d)[\w.~+/=-]{24}`,
+    String.raw`${AWS_SECRET_LABEL}[A-Za-z\d+/]{40}`,
+    String.raw`[?&]sig=[\w%+/]{32}`,
+    String.raw`hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/\w{20}`,
+  ].join("|"),
+);
 
 /** Shapes that are secret only by what precedes them: worth masking, too loose to stop a request. */
 const LABELLED = [
   URL_PASSWORD,
+  new RegExp(String.raw`(${AWS_SECRET_LABEL})[A-Za-z\d+/]{40}`, "g"),
   /([?&;](?:[\w-]{0,40}[_-])?(?:sig|signature|token|secret|password|passwd|pwd|key|apikey|auth|credential|jwt)=)[^\s&#"'\\]+/gi,
   /(\b(?:Bearer|Basic|[Aa]uthorization: token) )(?=[\w.~+/-]{0,64}[\d=])[\w.~+/=-]{16}[\w.~+/=-]*/g,
   /((?<![a-z])(?:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)(?:=["']?|\\?["']?: ?\\?["']))[\w.~+/=!@#%^*:-]{6}[\w.~+/=!@#%^*:-]*/gi,
   /(hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/|discord\.com\/api\/webhooks\/\d{1,24}\/|\/bot\d{6,12}:)[\w-]+/g,
 ];
 
-export function holdsPlaceholder(text: string): boolean {
-  return PLACEHOLDER.test(text);
+/** Does it hold a mark that OpenShell would replace with a real credential? Nothing is decoded. */
+export function holdsPlaceholder(text: string | Uint8Array): boolean {
+  const searched = typeof text === "string" ? text : asBuffer(text);
+  return text.length > 0 && PLACEHOLDERS.some((mark) => searched.includes(mark));
 }
 
 /**
- * Does the text hold a well-known kind of token, a private key, a URL's password or an OpenShell
+ * Does the text hold a well-known kind of token, a private key, a URL's password or signature, or an OpenShell
  * placeholder? A secret that is encoded, split or of no known shape is not found.
  *
  * @example holdsCredential("see https://bot:hunter2@example.com") // true
  */
 export function holdsCredential(text: string): boolean {
   if (TOKEN_START.test(text) && text.search(TOKEN) >= 0) return true;
-  return text.search(URL_PASSWORD) >= 0 || holdsPlaceholder(text);
+  return SURELY_LABELLED.test(text) || holdsPlaceholder(text);
 }
 
 /**
