@@ -1,12 +1,10 @@
-import type { CanonicalRequest } from "@oked-openshell/request";
+import { type CanonicalRequest, holdsPlaceholder } from "@oked-openshell/request";
 import { withDoubts } from "./effect.ts";
 import type { Effect } from "./types.ts";
 
 /** More than any client sends at once, and more than a person would want to pass unseen. */
 export const MAX_EFFECTS = 100;
 export const TOO_MANY_EFFECTS = `The request holds more than ${MAX_EFFECTS} actions.`;
-
-const PLACEHOLDERS = ["openshell:resolve:env:", "OPENSHELL-RESOLVE-ENV-"].map((text) => Buffer.from(text));
 
 /** Makes a request that could be read two ways, or could give away a credential, need a person. */
 export function applyDoubts(request: CanonicalRequest, effects: readonly Effect[]): readonly Effect[] {
@@ -30,6 +28,5 @@ export function applyDoubts(request: CanonicalRequest, effects: readonly Effect[
 export function sendsPlaceholder({ route, body }: CanonicalRequest): boolean {
   if (body === "unseen" || route.protocol === "http" || route.protocol === "git") return false;
   if (route.protocol === "mcp" && !route.official) return false;
-  const { buffer, byteOffset, length } = body instanceof Uint8Array ? body : body.start;
-  return length > 0 && PLACEHOLDERS.some((mark) => Buffer.from(buffer, byteOffset, length).includes(mark));
+  return holdsPlaceholder(body instanceof Uint8Array ? body : body.start);
 }

@@ -5,6 +5,7 @@ import {
   B,
   effectOf,
   factsWith,
+  graphql,
   KNOWN,
   MAIN,
   mutation,
@@ -174,4 +175,26 @@ test("whatever the missing facts turn out to be, the tier stays between the best
     ),
     { seed: 1, numRuns: 3000 },
   );
+});
+
+test("a new base makes the cached pull request stale, and a new title does not", () => {
+  const edits = [{ base: "other" }, { title: "Other" }];
+  expect(edits.map((body) => effectOf(rest("PATCH /pulls/42", body)).changesRepository)).toEqual([
+    true,
+    undefined,
+  ]);
+});
+
+test("the guard is told of a merge", () => {
+  const { needs } = classify(rest("POST /merges", { base: "feat", head: A }), { defaultBranch: "main" });
+  expect(needs).toContainEqual(expect.objectContaining({ type: "refMove", merges: true }));
+});
+
+test("a merge passes alone, but not beside a mutation that could move its branches after the check", () => {
+  const move = `updateRef(input: { refId: "FEAT", oid: "${A}" }) { clientMutationId }`;
+  const merge = 'mergeBranch(input: { repositoryId: "R", base: "x", head: "feat" }) { clientMutationId }';
+  const tiers = [merge, `${move} ${merge}`].map(
+    (steps) => classify(graphql(`mutation { ${steps} }`), KNOWN).tier,
+  );
+  expect(tiers).toEqual(["warning", "review"]);
 });

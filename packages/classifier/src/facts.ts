@@ -6,8 +6,14 @@ export type Need = { readonly site: string } & (
   | { readonly type: "node"; readonly id: string }
   /** May our token read commits and trees here? */
   | { readonly type: "contentsAccess"; readonly repo: string }
-  /** An API call points `branch` at `to`: a commit id, or the name of a branch. */
-  | { readonly type: "refMove"; readonly repo: string; readonly branch: string; readonly to: string }
+  /** An API call points `branch` at `to`, or merges `to` into it. `to` is a commit id or a branch's name. */
+  | {
+      readonly type: "refMove";
+      readonly repo: string;
+      readonly branch: string;
+      readonly to: string;
+      readonly merges?: true;
+    }
   /** One ref command of the push being classified. `from` is null for a new ref. */
   | {
       readonly type: "push";

@@ -8,7 +8,7 @@ import { asList, asObject, bodyFields, withQuery } from "./values.ts";
 const WRITES = new Set(["POST", "PUT", "PATCH"]);
 
 /** Only these exact spellings: a server may do anything with `get`. */
-export function isReadMethod(method: string): boolean {
+function isReadMethod(method: string): boolean {
   return method === "GET" || method === "HEAD" || method === "OPTIONS";
 }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Json } from "@oked-openshell/request";
 import type { Effect } from "./types.ts";
-import { utf8 } from "./values.ts";
+import { count, inWords, utf8 } from "./values.ts";
 
 type Preview = Effect["preview"];
 
@@ -21,6 +21,25 @@ export function filePreview(base64: Json | undefined): Preview {
     label: "File content",
     get text() {
       return (text ??= bytesPreview("", Buffer.from(base64, "base64"))?.text ?? "(not text)");
+    },
+  };
+}
+
+/** Every file that has content, each under its name, and those in `.github` first. */
+export function filesPreview(
+  files: readonly (readonly [name: Json | undefined, preview: Preview])[],
+): Preview {
+  const shown = files.filter(([, preview]) => preview);
+  if (files.length === 1 || shown.length === 0) return shown[0]?.[1];
+  const isWorkflow = ([name]: (typeof files)[number]): number => Number(/\.github/i.test(inWords(name)));
+  let text: string | undefined;
+  return {
+    label: `Content of ${count(shown.length, "file")}`,
+    get text() {
+      return (text ??= shown
+        .toSorted((a, b) => isWorkflow(b) - isWorkflow(a))
+        .map(([name, preview]) => `--- ${inWords(name)}\n${preview?.text.trimEnd()}`)
+        .join("\n"));
     },
   };
 }

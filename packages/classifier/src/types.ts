@@ -43,7 +43,7 @@ export interface Effect {
   readonly fields: JsonObject;
   /** False when the body was not read, so that a field absent from `fields` may still be there. */
   readonly fieldsComplete: boolean;
-  /** Top-level names in `fields` that only repeat other fields, as a mutation's `input` does. */
+  /** Top-level names in `fields` that only repeat other fields, as a mutation's `input` does. Cards leave them out. */
   readonly repeatedFields?: readonly string[];
   /** Dotted names in `fields`, the most dangerous first. */
   readonly keyFields: readonly string[];
@@ -59,7 +59,7 @@ export interface Effect {
   readonly link?: string;
   /** Present on every effect that merges a pull request. */
   readonly pin?: Pin;
-  /** Set when the effect may rename the repository or change its default branch. */
+  /** Set when the effect may change a fact that is looked up: a name, the default branch, a pull request's base. */
   readonly changesRepository?: true;
 }
 

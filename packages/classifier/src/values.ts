@@ -1,6 +1,7 @@
 import {
   type CanonicalRequest,
   type Content,
+  entriesOf,
   isJsonArray,
   isJsonObject,
   type Json,
@@ -40,7 +41,8 @@ export function count(amount: number, noun: string): string {
 export function textsIn(value: Json | undefined, under?: string, found: string[] = []): string[] {
   if (typeof value === "string" && under === undefined) found.push(value);
   if (typeof value !== "object" || value === null) return found;
-  for (const [key, inner] of Object.entries(value)) textsIn(inner, key === under ? undefined : under, found);
+  for (const [key, inner] of entriesOf(value as JsonObject))
+    textsIn(inner, key === under ? undefined : under, found);
   return found;
 }
 

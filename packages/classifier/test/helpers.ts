@@ -1,6 +1,6 @@
 import { classify } from "../src/index.ts";
 
-export const API = "https://api.github.com";
+const API = "https://api.github.com";
 export const A = "a".repeat(40);
 export const B = "b".repeat(40);
 export const ZERO = "0".repeat(40);

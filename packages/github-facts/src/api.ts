@@ -1,4 +1,3 @@
-import { Pool } from "undici";
 import { z } from "zod";
 import { Failure } from "./failure.ts";
 import { createRateLimit } from "./rate-limit.ts";
@@ -46,7 +45,11 @@ const complaintSchema = z.object({
 
 /** The only code that holds the token. Its pool can reach one origin, whatever a path or redirect says. */
 export function createApi({ url, token, timeoutMs, now, onLookup }: ApiOptions): Api {
-  const pool = new Pool(url.origin, { connections: MAX_CONNECTIONS, maxResponseSize: MAX_RESPONSE_BYTES });
+  // undici is large, and a gate that has no token never gets here.
+  const pool = import("undici").then(
+    ({ default: { Pool } }) =>
+      new Pool(url.origin, { connections: MAX_CONNECTIONS, maxResponseSize: MAX_RESPONSE_BYTES }),
+  );
   const rateLimit = createRateLimit(now);
   const restPrefix = url.pathname.replace(/\/+$/, "");
   const graphqlPath = `${restPrefix.replace(/\/api\/v3$/, "/api")}/graphql`;
@@ -73,7 +76,7 @@ export function createApi({ url, token, timeoutMs, now, onLookup }: ApiOptions):
             body: JSON.stringify(target),
           };
     for (let redirects = 0; ; redirects++) {
-      const response = await pool.request({ ...request, path, signal });
+      const response = await (await pool).request({ ...request, path, signal });
       const status = (seen.status = response.statusCode);
       const body = parseJson(await response.body.text());
       if (REDIRECTS.has(status) && redirects < MAX_REDIRECTS) {
@@ -125,7 +128,7 @@ export function createApi({ url, token, timeoutMs, now, onLookup }: ApiOptions):
     }
   }
 
-  return { ask, close: () => pool.destroy() };
+  return { ask, close: async () => (await pool).destroy() };
 }
 
 function quotaOf(call: Call<unknown>): "rest" | "graphql" {

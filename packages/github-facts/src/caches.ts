@@ -63,7 +63,7 @@ export function keyOf(need: Need): string {
     case "pull":
       return `${need.repo.toLowerCase()} ${need.number} pull`;
     case "refMove":
-      return JSON.stringify([need.repo, need.branch, need.to]);
+      return JSON.stringify([need.repo, need.branch, need.to, need.merges]);
     case "push":
       return JSON.stringify([need.repo, need.ref, need.from, need.to]);
   }

@@ -61,6 +61,27 @@ export async function changesDotGithub(branch: string, to: string, context: Guar
   return true;
 }
 
+/**
+ * A merge follows renames, so an edit made elsewhere can land in `.github` although both tips pass the
+ * guard. Throws unless the source is protected work, or both tips and their base have one `.github`.
+ */
+export async function checkMerge(branch: string, source: string, context: GuardContext): Promise<void> {
+  const { remote, incoming, defaultTip, protectedBranches } = context;
+  const [tip, main] = await Promise.all([remote.tip(`heads/${branch}`), defaultTip()]);
+  if (source === main) return;
+  const baseWith = async (other: string | undefined): Promise<string | undefined> =>
+    other && (await remote.compare(`${other}...${source}`))?.mergeBase;
+
+  const base = await baseWith(tip);
+  if (tip && base) {
+    const sides = await Promise.all([tip, source, base].map(incoming.dotGithubAt));
+    if (new Set(sides.map(({ fingerprint }) => fingerprint)).size === 1) return;
+  }
+  if ((await baseWith(main)) === source) return;
+  const tips = await Promise.all(protectedBranches.map((pattern) => protectedTips(pattern, remote)));
+  if (!tips.flat().includes(source)) throw new Failure("The merge combines different versions of it.");
+}
+
 async function protectedTips(pattern: string, remote: Remote): Promise<(string | undefined)[]> {
   const star = pattern.indexOf("*");
   if (star < 0) return [await remote.tip(`heads/${pattern}`)];

@@ -130,8 +130,8 @@ async function capture(...args) {
 const inspect = (body, facts = coldFacts(), change = {}) =>
   facts(body, ({ commands }) => commands.map((command) => ({ type: "push", ...command, ...change })));
 const push = async (...args) => inspect(await capture(...args));
-const move = async (branch, to) =>
-  (await coldFacts()(Buffer.of(), () => [{ type: "refMove", branch, to }])).answer;
+const move = async (branch, to, how = {}) =>
+  (await coldFacts()(Buffer.of(), () => [{ type: "refMove", branch, to, ...how }])).answer;
 
 async function startFeature() {
   await clone();
@@ -384,5 +384,33 @@ describe("a branch moved through the API", () => {
     expect(await move("feature", to)).toEqual(unknown("too large"));
     github.contentsAccess = false;
     expect(await move("feature", to)).toEqual({ ...unknown("lacks the permission"), noAccess: true });
+  });
+});
+
+describe("a merge through the API", () => {
+  const merges = true;
+
+  test("cannot carry an edit into .github along a rename", async () => {
+    const bare = repo.commit({ branch: "main", files: { ".github": null } });
+    const main = repo.commit({ branch: "main", files: { [CI]: LONG_TEXT } });
+    const base = repo.commit({ from: bare, files: { "ci.yml": LONG_TEXT } });
+    repo.setBranch("feature", repo.git.writeCommit(repo.git.peel(main, "tree"), [base], "Move it\n"));
+    const source = repo.commit({ from: base, files: { "ci.yml": `${LONG_TEXT}evil\n` } });
+
+    const merged = repo.git.run(["merge-tree", "--write-tree", "feature", source]);
+    expect(repo.git.run(["show", `${merged}:${CI}`])).toContain("evil");
+    expect(await move("other", source)).toEqual({ changesDotGithub: false });
+    expect(await move("feature", source, { merges })).toEqual(unknown("combines different versions"));
+  });
+
+  test("passes from a sibling, and from a protected branch whose workflows have moved on", async () => {
+    repo.commit({ branch: "feature", files: { "one.txt": "1" } });
+    repo.commit({ branch: "sibling", files: { "two.txt": "2" } });
+    repo.commit({ branch: "release/1", files: { [CI]: "release" } });
+    const earlier = repo.commit({ branch: "main", files: { [CI]: "new" } });
+    repo.commit({ branch: "main", files: { [CI]: "newer" } });
+    for (const source of ["sibling", "main", earlier, "release/1"]) {
+      expect(await move("feature", source, { merges })).toEqual({ changesDotGithub: false });
+    }
   });
 });

@@ -1,8 +1,8 @@
 import type { Need, PushReport, RefMove } from "@oked-openshell/classifier";
-import { Failure, toUnknown } from "./failure.ts";
+import { Failure, toFailure, toUnknown } from "./failure.ts";
 import { subjectOf } from "./git/objects.ts";
 import type { Pack } from "./git/pack.ts";
-import { changesDotGithub, type GuardContext } from "./guard.ts";
+import { changesDotGithub, checkMerge, type GuardContext } from "./guard.ts";
 import { isAncestor, mayRepeatHistory, reaches } from "./history.ts";
 import { speculate } from "./memo.ts";
 import { isObjectId, objectId } from "./names.ts";
@@ -14,11 +14,17 @@ const BRANCHES = "refs/heads/";
 
 /** What an API call does to a branch. */
 export async function inspectRefMove(
-  { branch, to }: Extract<Need, { type: "refMove" }>,
+  { branch, to, merges }: Extract<Need, { type: "refMove" }>,
   context: GuardContext,
 ): Promise<RefMove> {
   const commit = isObjectId(to) ? objectId(to) : await tipOfBranch(to, context.remote);
-  return { changesDotGithub: await changesDotGithub(branch, commit, context) };
+  if (await changesDotGithub(branch, commit, context)) return { changesDotGithub: true };
+  // The source could be read, so no failure is `noAccess`, which would let the merge pass.
+  if (merges)
+    await checkMerge(branch, commit, context).catch((error: unknown) =>
+      Promise.reject(new Failure(toFailure(error).message)),
+    );
+  return { changesDotGithub: false };
 }
 
 /** What one ref command of a push does. Each part is answered, or unknown, by itself. */

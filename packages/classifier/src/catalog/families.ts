@@ -102,13 +102,14 @@ export const FAMILIES: readonly Family[] = [
     operations: "git.deleteRef repos.renameBranch repos.mergeUpstream repos.createDeployment",
   },
   {
-    title: "Repository and organization settings",
+    title: "Settings",
     tier: "review",
     rises: {
       to: "high_stakes",
       when: "it sets visibility, archiving, the default branch or security features, or more of an organization than its profile",
     },
-    operations: "repos.update orgs.update",
+    operations: `repos.update orgs.update repos.updateInformationAboutPagesSite graphql.updateProject
+      graphql.updateProjectV2`,
   },
   {
     title: "Small removals",

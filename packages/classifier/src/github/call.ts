@@ -1,4 +1,4 @@
-import type { JsonObject } from "@oked-openshell/request";
+import type { Json, JsonObject } from "@oked-openshell/request";
 import type { Entry } from "../catalog/catalog.ts";
 import type { Context, Lookup } from "../context.ts";
 import type { Pull } from "../facts.ts";
@@ -21,6 +21,8 @@ export interface Target {
   readonly isDiscussion?: boolean;
   /** How to speak of a thing that has no number: its name, or else its id. */
   readonly label?: string;
+  /** The id that a mutation names, where the repository, number and ref do not say all that it does. */
+  readonly nodeId?: Json;
   /** Qualified, such as `refs/heads/main`. */
   readonly ref?: Lookup<string>;
   readonly defaultBranch?: string;

@@ -25,6 +25,7 @@ test.each([
   "and/or",
   "// a comment",
   "Atlantis is down",
+  "Dependabot update looks fine",
   "Thanks to @dependabot for this",
   "@borsalino hi",
   "run it with /usr/bin/env",

@@ -8,19 +8,19 @@ const MAX_PATTERN_TEXT = 256 * 1024;
 /** Blank or invisible characters, but no line break, so that each line is scanned once. */
 const INDENT = String.raw`^[\t\v\f\p{Zs}\p{Cf}]*`;
 const GAP = String.raw`[:,\t\p{Zs}]+`;
-const BOTS = String.raw`(?:mergify(?:io)?|dependabot(?:-preview)?|bors|atlantis)(?:\[bot\])?`;
+/** These also answer to their name without an `@`. */
+const BARE_BOTS = "(?:bors|atlantis)";
+const BOTS = String.raw`(?:mergify(?:io)?|dependabot(?:-preview)?|${BARE_BOTS})(?:\[bot\])?`;
 const VERBS = String.raw`(?:r[+=-]|(?:d\+|p=)|(?:merge|squash|queue|requeue|unqueue|dequeue|rebase|recreate|update|refresh|backport|copy|cancel|close|reopen|ignore|unignore|try|retry|delegate|apply|plan|unlock|import|state|approve_policies)\b)`;
 
-const BOT_COMMAND = new RegExp(
-  [
-    // `/deploy prod`, but not `/src/login.ts` or `/README.md`.
-    String.raw`${INDENT}\/[a-z][\w-]*(?![\w/-]|\.\w)`,
-    String.raw`${INDENT}@${BOTS}(?![\w-])`,
-    String.raw`(?:${INDENT}|@)${BOTS}${GAP}${VERBS}`,
-    String.raw`${INDENT}\.(?:deploy|noop)(?![\w./-])`,
-  ].join("|"),
-  "imu",
-);
+const AT_LINE_START = [
+  // `/deploy prod`, but not `/src/login.ts` or `/README.md`.
+  String.raw`\/[a-z][\w-]*(?![\w/-]|\.\w)`,
+  String.raw`@${BOTS}(?![\w-])`,
+  BARE_BOTS + GAP + VERBS,
+  String.raw`\.(?:deploy|noop)(?![\w./-])`,
+];
+const BOT_COMMAND = new RegExp(`${INDENT}(?:${AT_LINE_START.join("|")})|@${BOTS}${GAP}${VERBS}`, "imu");
 
 /** Raises a comment or review whose text would command a bot or publish a credential. */
 export function checkText({ args, risk, context }: Call): void {

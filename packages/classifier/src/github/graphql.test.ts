@@ -140,6 +140,7 @@ test("a variable counts as a field only where it is used, and never poses as an 
   expect(Object.keys(fields).sort()).toEqual([
     "input",
     "maintainer_can_modify",
+    "node_id",
     "operation_type",
     "root_fields",
     "t",

@@ -48,8 +48,10 @@ function operationEffects(context: Context, site: string, operation: GraphqlOper
     return writesOf(context, site, entry, input).map((write) => {
       // Each of several ref updates is an effect of its own, which a rule must not judge by the others.
       const own = field.name === "updateRefs" ? about : sent;
-      const repeatedFields = Object.keys(own).filter((name) => !Object.hasOwn(write.args, name));
-      return writeEffect(write, { fields: { ...own, ...write.args }, repeatedFields });
+      const { nodeId } = write.target;
+      const shown = nodeId === undefined ? write.args : { node_id: nodeId, ...write.args };
+      const repeatedFields = Object.keys(own).filter((name) => !Object.hasOwn(shown, name));
+      return writeEffect(write, { fields: { ...own, ...shown }, repeatedFields });
     });
   });
 }

@@ -52,6 +52,7 @@ export function nodeTarget(
         : node
           ? undefined
           : `id ${inWords(ids[0])}`,
+    ...((!node || (node.type === "other" && node.name === undefined)) && { nodeId: ids[0] }),
     ref: refs.find((ref) => !isUnknown(ref)) ?? refs.at(-1),
     ...(node && "number" in node && { number: node.number, isPull: node.type === "pull" }),
     ...(node && "title" in node && { title: node.title }),

@@ -177,3 +177,10 @@ test("a compressed body is read", () => {
     ).tier;
   expect([tierOf("hi"), tierOf("/deploy")]).toEqual(["warning", "review"]);
 });
+
+test("the visibility of a Pages site is high stakes, and its other settings are not", () => {
+  const tiers = [{ public: true }, { cname: "a.example" }].map(
+    (body) => effectOf(rest("PUT /pages", body)).tier,
+  );
+  expect(tiers).toEqual(["high_stakes", "review"]);
+});

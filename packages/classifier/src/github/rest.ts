@@ -1,4 +1,4 @@
-import type { JsonObject } from "@oked-openshell/request";
+import { entriesOf, type JsonObject } from "@oked-openshell/request";
 import type { RouteMatch } from "../catalog/router.ts";
 import { andThen, type Context } from "../context.ts";
 import { createRead, strictestReading } from "../effect.ts";
@@ -74,8 +74,9 @@ function matchedEffect(context: Context, route: RestRoute, path: RestPath, match
     paths: otherSpellings(request.path, route.apiPath, path, match),
     ...(entry.method !== request.method && { method: entry.method }),
   };
+  const fields = withQuery(body, request);
   const judge = (args: JsonObject): Effect =>
-    writeEffect({ context, entry, target, params, args }, { ...spelling, fields: withQuery(body, request) });
+    writeEffect({ context, entry, target, params, args }, { ...spelling, fields });
 
   const isForm = request.content.type === "form" || request.content.type === "multipart";
   if (request.query === "" && !isForm) return judge(body);
@@ -90,7 +91,8 @@ function matchedEffect(context: Context, route: RestRoute, path: RestPath, match
 
 /** Rack reads `name[]` and `name[key]` as parts of `name`, which then is no longer plain text. */
 function withBaseNames(fields: JsonObject): JsonObject {
-  const nested = Object.entries(fields).filter(([name]) => /[[\]]/.test(name));
+  const nested = entriesOf(fields).filter(([name]) => name.includes("[") || name.includes("]"));
+  if (nested.length === 0) return fields;
   const byBase = Map.groupBy(nested, ([name]) => /[^[\]]+/.exec(name)?.[0] ?? name);
   const lists = [...byBase].map(([name, parts]) => [name, parts.flatMap(([, value]) => value)] as const);
   return { ...fields, ...Object.fromEntries(lists) };

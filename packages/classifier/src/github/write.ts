@@ -55,7 +55,7 @@ export function writeEffect(sent: Omit<Call, "risk">, spelling: Spelling): Effec
       link,
       paths: spelling.paths,
       method: spelling.method,
-      repeatedFields: spelling.repeatedFields,
+      repeatedFields: spelling.repeatedFields?.filter((name) => !Object.hasOwn(finding.fields ?? {}, name)),
       operation,
       aliases,
       kind: entry.deletes ? "delete" : "write",

@@ -54,6 +54,10 @@ export const AUTOMATION_JUDGES: Judges = {
       call,
       `${call.args["draft"] === false ? "Publish" : "Edit"} release ${call.params["release_id"]}`,
     ),
+  "repos.deleteRelease": ({ params }) => ({
+    summary: `Delete release ${params["release_id"]}`,
+    page: "/releases",
+  }),
   "repos.uploadReleaseAsset": ({ params, context: { request } }) => ({
     summary: `Upload ${inWords(request.params["name"])} to release ${params["release_id"]}`,
     page: "/releases",

@@ -1,5 +1,5 @@
 import { isJsonArray, type Json } from "@oked-openshell/request";
-import { filePreview, textPreview } from "../../preview.ts";
+import { filePreview, filesPreview, textPreview } from "../../preview.ts";
 import { asList, asObject, asText, count, isAbsent } from "../../values.ts";
 import { type Branch, branchIn, raiseFor } from "../branches.ts";
 import type { Call, Finding, Judges } from "../call.ts";
@@ -23,7 +23,12 @@ export const COMMIT_JUDGES: Judges = {
   "git.createTree"(call) {
     const { tree } = call.args;
     const file = checkFiles(call, isJsonArray(tree) ? tree.map(pathOf) : [undefined]);
-    return { summary: file ? `Create a tree with ${filesInWords(file)}` : "Create a tree", scope: { file } };
+    const entries = asList(tree).map(asObject);
+    return {
+      summary: file ? `Create a tree with ${filesInWords(file)}` : "Create a tree",
+      scope: { file },
+      preview: filesPreview(entries.map(({ path, content }) => [path, textPreview("File content", content)])),
+    };
   },
 
   "git.createCommit"(call) {
@@ -84,8 +89,6 @@ function commitChanges(call: Call): Finding {
   const [additions, deletions] = [asList(call.args["additions"]), asList(call.args["deletions"])];
   const file = checkFiles(call, [...additions, ...deletions].map(pathOf));
   const what = file && file.length > 0 ? ` ${filesInWords(file)}` : "";
-  const shown = additions.find((item) => asText(pathOf(item))?.includes(".github")) ?? additions[0];
-  const preview = filePreview(asObject(shown)["contents"]);
   return {
     ...finding,
     summary: call.entry.deletes ? `Delete${what} on ${words}` : `Commit${what} to ${words}`,
@@ -95,7 +98,7 @@ function commitChanges(call: Call): Finding {
       ...(branch?.name && { branch: branch.name }),
     },
     keyFields: ["message", "deletions"],
-    preview: preview && additions.length > 1 ? { ...preview, label: "One of the files" } : preview,
+    preview: filesPreview(additions.map(asObject).map(({ path, contents }) => [path, filePreview(contents)])),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Json } from "@oked-openshell/request";
+import { known } from "../../context.ts";
 import { textPreview } from "../../preview.ts";
 import { inWords, isAbsent } from "../../values.ts";
 import { type Call, type Finding, itemOf, type Judge, type Judges, titled } from "../call.ts";
@@ -72,6 +73,10 @@ export const ISSUE_JUDGES: Judges = {
   "repos.createCommitComment": comment(({ params }) => `Comment on commit ${params["commit_sha"]}`),
   "graphql.addDiscussionComment": comment(({ target }) => `Comment on discussion ${itemOf(target)}`),
   "graphql.deleteIssue": ({ target }) => ({ summary: `Delete ${titled("issue", target)}` }),
+  "graphql.transferIssue": ({ target }) => ({
+    summary: `Transfer ${titled("issue", target)} from ${known(target.repo) ?? "its repository"} to ${known(target.otherRepos?.[0]) ?? "another"}`,
+    namesRepo: true,
+  }),
   "issues.addAssignees": assign,
   "issues.removeAssignees": assign,
   "issues.addLabels": labelling((labels, item) => `Add labels ${labels} to ${item}`),

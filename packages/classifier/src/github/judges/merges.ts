@@ -28,7 +28,7 @@ export const MERGE_JUDGES: Judges = {
     const { base, head } = call.args;
     const branch = branchIn(call, base);
     raiseFor(call, branch, "warning", "high_stakes");
-    guardMove(call, branch, head);
+    guardMove(call, branch, head, { merges: true });
     const finding = moving(onBranch(branch));
     const summary = `Merge ${inWords(head)} into ${branch.name ?? inWords(base)}`;
     return {
@@ -60,7 +60,7 @@ export const MERGE_JUDGES: Judges = {
     const rebases = !isOff(args["update_method"]) && args["update_method"] !== "MERGE";
     if (rebases) risk.note("A rebase rewrites the branch's history.");
     raiseFor(call, branch, rebases || context.isUnsure ? "review" : "warning", "high_stakes");
-    guardMove(call, branch, pull?.base);
+    guardMove(call, branch, pull?.base, { merges: true });
     return {
       summary: `${rebases ? "Rebase" : "Update"} the branch of ${titled("PR", target, pull?.title)}`,
       scope: { branch: pull?.head ?? null, base: pull?.base ?? null, file: null },

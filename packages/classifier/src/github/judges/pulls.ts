@@ -57,7 +57,11 @@ export const PULL_JUDGES: Judges = {
     const retargets = !isAbsent(args["base"]);
     if (retargets) risk.note("A new base changes where the pull request will merge.");
     const base = retargets || context.isUnsure ? baseIn(call, args["base"]) : (pull?.base ?? null);
-    return { ...edit(call, "PR", pull?.title), scope: { base } };
+    return {
+      ...edit(call, "PR", pull?.title),
+      scope: { base },
+      ...((retargets || context.isUnsure) && { changesRepository: true }),
+    };
   },
 
   "pulls.createReview": review,
@@ -72,6 +76,9 @@ export const PULL_JUDGES: Judges = {
   }),
   "pulls.removeRequestedReviewers": (call) => ({
     summary: `Stop asking ${reviewers(call)} to review PR ${itemOf(call.target)}`,
+  }),
+  "graphql.resolveReviewThread": ({ target }) => ({
+    summary: `Resolve a review thread of PR ${itemOf(target)}`,
   }),
   "graphql.markPullRequestReadyForReview": onPull((pull) => `Mark ${pull} as ready for review`),
   "graphql.convertPullRequestToDraft": onPull((pull) => `Turn ${pull} into a draft`),

@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from "@oked-openshell/request";
 import { known } from "../../context.ts";
-import { asObject, inWords } from "../../values.ts";
+import { filesPreview, textPreview } from "../../preview.ts";
+import { asObject, inWords, isAbsent } from "../../values.ts";
 import { shortBranchName } from "../branches.ts";
 import type { Call, Finding, Judge, Judges } from "../call.ts";
 
@@ -68,6 +69,15 @@ function visibilityIn(args: JsonObject): string {
   return inWords(args["visibility"] ?? (args["private"] === true ? "private" : "public"));
 }
 
+function setVariable(name: Json | undefined): Finding {
+  return { summary: `Set Actions variable ${inWords(name)}`, keyFields: ["value"] };
+}
+
+function visibilitySwitch({ args, risk, context }: Call): Finding {
+  if (!isAbsent(args["public"]) || context.isUnsure) risk.raise("high_stakes", "It sets who can see this.");
+  return {};
+}
+
 export const SETTINGS_JUDGES: Judges = {
   "repos.update": updateRepository,
   "repos.delete": naming((repo) => `Delete the repository ${repo}`),
@@ -102,9 +112,28 @@ export const SETTINGS_JUDGES: Judges = {
   }),
   "actions.deleteRepoSecret": ({ params }) => ({ summary: `Delete Actions secret ${params["secret_name"]}` }),
   "gists.create": ({ args }) => ({
-    summary: `Create a ${args["public"] === undefined || args["public"] === false ? "secret" : "public"} gist`,
-    keyFields: ["public", "files"],
+    summary: `Create a ${args["public"] === undefined || args["public"] === false ? "secret" : "public"} gist of ${Object.keys(asObject(args["files"])).join(", ") || "no file"}`,
+    keyFields: ["public"],
+    preview: filesPreview(
+      Object.entries(asObject(args["files"])).map(([name, file]) => [
+        name,
+        textPreview("File content", asObject(file)["content"]),
+      ]),
+    ),
   }),
+  "actions.createRepoVariable": ({ args }) => setVariable(args["name"]),
+  "actions.updateRepoVariable": ({ params }) => setVariable(params["name"]),
+  "teams.addOrUpdateRepoPermissionsInOrg": ({ params, args }) => ({
+    summary:
+      params["team_slug"] &&
+      `Give team ${params["team_slug"]} ${inWords(args["permission"] ?? "its usual")} access`,
+  }),
+  "orgs.setMembershipForUser": ({ params, args }) => ({
+    summary: `Add ${params["username"]} to organization ${params["org"]} as ${inWords(args["role"] ?? "member")}`,
+  }),
+  "repos.updateInformationAboutPagesSite": visibilitySwitch,
+  "graphql.updateProjectV2": visibilitySwitch,
+  "graphql.updateProject": visibilitySwitch,
 
   "orgs.update"({ args, params, risk, context }) {
     const policies = Object.keys(args).filter((key) => !PROFILE.has(key));
