@@ -9,7 +9,7 @@ import { type Json, VIEWER, issueUrl, webUrl } from "./shapes.ts";
 export const VIEWER_NODE = { __typename: "User", id: VIEWER.node_id, login: VIEWER.login };
 const EPOCH = "2026-01-01T00:00:00Z";
 
-export function connection(nodes: readonly unknown[]): Json {
+function connection(nodes: readonly unknown[]): Json {
   const pageInfo = { hasNextPage: false, hasPreviousPage: false };
   return { nodes, edges: nodes.map((node) => ({ node, cursor: "" })), totalCount: nodes.length, pageInfo };
 }

@@ -7,7 +7,7 @@ export type Json = Record<string, unknown>;
 
 export const VIEWER = { login: "agent", id: 1, node_id: "U_kgDO1", type: "User" };
 
-export const apiUrl = (repo: Repository): string => `https://api.github.com/repos/${repo.name}`;
+const apiUrl = (repo: Repository): string => `https://api.github.com/repos/${repo.name}`;
 export const webUrl = (repo: Repository): string => `https://github.com/${repo.name}`;
 export const issueUrl = (repo: Repository, issue: Issue): string =>
   `${webUrl(repo)}/${isPull(issue) ? "pull" : "issues"}/${issue.number}`;
