@@ -12,11 +12,24 @@ export function annotationOf({ request, refusedMsAgo }: CardInput, effects: read
   const sentences = new Set([
     ...(refusedMsAgo === undefined ? [] : [`This sandbox was refused the same action ${ago(refusedMsAgo)}.`]),
     ...doubts.filter((doubt) => !said.includes(doubt)),
-    ...notes,
+    ...withoutRepeats(notes),
     ...(scheme === "http" ? ["It is sent over plain HTTP."] : []),
   ]);
   const limits = { max: LIMITS.annotation, lines: 8, noun: "note" };
   return listing([...sentences], (sentence) => line(sentence, LIMITS.note), limits).join("\n");
+}
+
+/** Several notes may end in the same reason, such as a missing token. */
+function withoutRepeats(notes: readonly string[]): string[] {
+  const said = new Set<string>();
+  const isNew = (sentence: string): boolean => said.size < said.add(sentence).size;
+  return [...new Set(notes)].flatMap(
+    (note) =>
+      note
+        .split(/(?<=\.) (?=[A-Z])/)
+        .filter(isNew)
+        .join(" ") || [],
+  );
 }
 
 function ago(ms: number): string {

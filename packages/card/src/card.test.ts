@@ -207,3 +207,46 @@ test("any text gives a well-formed card that fits one Telegram message", async (
   });
   await fc.assert(property, { seed: 1, numRuns: 40 });
 });
+
+describe("mutations", () => {
+  const nodes = {
+    I: { type: "issue", repo: "acme/web", number: 1, title: "Bug" },
+    L: { type: "other", repo: "acme/web", name: "bug" },
+    C: { type: "other", repo: "acme/web", number: 1 },
+    R: { type: "repository", repo: "evil/web", defaultBranch: "main" },
+  };
+  const facts = { get: ({ id }) => nodes[id] ?? { unknown: "No token." } } as Facts;
+  const fieldsOf = (...calls) => {
+    const query = `mutation { ${calls.map((call) => `${call} { clientMutationId }`).join(" ")} }`;
+    return cardFor({ method: "POST", url: "https://api.github.com/graphql", body: { query } }, {}, facts)
+      .fields;
+  };
+
+  test("each of several shows its own fields and text", () => {
+    const { Subline } = fieldsOf(
+      'addComment(input: { subjectId: "I", body: "Hello" })',
+      'updateIssue(input: { id: "I", title: "Other" })',
+      'transferIssue(input: { issueId: "I", repositoryId: "R" })',
+    );
+    expect(Subline).toMatch(/^1\. Transfer issue #1 'Bug' from acme\/web to evil\/web /);
+    expect(Subline).toMatch(/\n2\. Edit .*\n +title: Other\n3\. Comment .*\n +text: Hello$/);
+  });
+
+  test("an id is shown only where the title does not stand for it", () => {
+    expect(
+      fieldsOf('addLabelsToLabelable(input: { labelableId: "I", labelIds: ["L"] })').Subline,
+    ).toBeUndefined();
+    expect(fieldsOf('deleteIssueComment(input: { id: "C" })').Subline).toBe("· node_id: C");
+    expect(fieldsOf('createIssue(input: { repositoryId: "X", title: "Bug" })').Subline).toBe("· node_id: X");
+  });
+
+  test("a reason is given once", () => {
+    expect(fieldsOf('deleteRef(input: { refId: "X" })').Annotation?.match(/No token/g)).toHaveLength(1);
+  });
+
+  test("a commit shows every file, and those in .github first", () => {
+    const additions = `[{ path: "a", contents: "${btoa("one")}" }, { path: ".github/b", contents: "${btoa("two")}" }]`;
+    const { Body } = fieldsOf(`createCommitOnBranch(input: { fileChanges: { additions: ${additions} } })`);
+    expect(Body).toBe("Content of 2 files:\n> --- .github/b\n> two\n> --- a\n> one");
+  });
+});

@@ -34,7 +34,7 @@ export function createCard(input: CardInput): Card {
     description: line(lead.summary, LIMITS.description - others.length) + others,
     fields: {
       Title: title,
-      Target: line(target, LIMITS.target),
+      Target: line(target === title ? authorityOf(request) : target, LIMITS.target),
       ...(annotation && { Annotation: annotation }),
       ...(subline && { Subline: subline }),
       ...(body && { Body: body }),

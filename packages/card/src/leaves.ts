@@ -1,4 +1,11 @@
-import { isJsonArray, isJsonObject, type Json, type JsonObject, MASK } from "@oked-openshell/request";
+import {
+  entriesOf,
+  isJsonArray,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  MASK,
+} from "@oked-openshell/request";
 import { isSecret } from "./secrets.ts";
 import { line } from "./text.ts";
 
@@ -13,18 +20,24 @@ export interface Leaf {
   path?: string;
 }
 
-export function leavesOf(fields: JsonObject): Leaf[] {
+/** Several parts of a card walk the same fields, which may be tens of thousands. */
+const walked = new WeakMap<JsonObject, readonly Leaf[]>();
+
+export function leavesOf(fields: JsonObject): readonly Leaf[] {
+  const known = walked.get(fields);
+  if (known) return known;
   const leaves: Leaf[] = [];
   function visit(leaf: Leaf): void {
     const { value } = leaf;
     const isNested = isJsonArray(value)
       ? value.some((item) => typeof item === "object" && item)
       : isJsonObject(value);
-    const entries: [string, Json][] = isNested ? Object.entries(value as JsonObject) : [];
+    const entries: [string, Json][] = isNested ? entriesOf(value as JsonObject) : [];
     if (entries.length === 0) leaves.push(leaf);
     for (const [key, inner] of entries) visit({ key, parent: leaf, value: inner });
   }
-  for (const [key, value] of Object.entries(fields)) visit({ key, parent: undefined, value });
+  for (const [key, value] of entriesOf(fields)) visit({ key, parent: undefined, value });
+  walked.set(fields, leaves);
   return leaves;
 }
 

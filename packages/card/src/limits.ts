@@ -19,7 +19,7 @@ export const LIMITS = {
   value: 100,
   summaryInList: 120,
   fieldLines: 10,
-  effects: { max: 800, lines: 8 },
+  effects: 8,
   files: { max: 300, lines: 4 },
   headers: { max: 300, lines: 3 },
   fieldNames: { max: 600, lines: 30 },

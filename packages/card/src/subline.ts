@@ -3,12 +3,19 @@ import type { Header, JsonObject } from "@oked-openshell/request";
 import { keysOf, type Leaf, leavesOf, nameOf, textOf } from "./leaves.ts";
 import { LIMITS } from "./limits.ts";
 import { createRepeatTest } from "./repeats.ts";
-import { line, listing } from "./text.ts";
+import { line, listing, MARK_ROOM } from "./text.ts";
 
 /** Marks a line whose name the agent chose, so that it cannot pass for a fact of ours. */
 const AGENT_NAMED = "· ";
 /** One large object must not crowd out the key fields after it. */
 const LEAVES_PER_KEY_FIELD = 2;
+const INDENT = "   ";
+
+interface Field {
+  readonly leaf: Leaf;
+  /** We chose its name. */
+  readonly isKey: boolean;
+}
 
 interface SublineInput {
   /** The riskiest first. */
@@ -20,20 +27,49 @@ interface SublineInput {
 
 /** Our own facts, then the key fields, then whatever else the agent sent. */
 export function sublineOf({ effects, title, params, headers }: SublineInput): string {
-  const [effect] = effects;
-  const facts = effects.length > 1 ? effectLines(effects) : factLines(effect);
   const headerLines = listing(headers, headerLine, { ...LIMITS.headers, noun: "header" });
-  const used = [...facts, ...headerLines].join("\n").length + 1;
+  const room = LIMITS.subline - headerLines.join("\n").length - 1;
+  if (effects.length > 1) return [...effectBlocks(effects, params, room), ...headerLines].join("\n");
 
-  const isRepeat = createRepeatTest(effect, title);
-  const leaves = rankedLeaves(effect, params).filter(({ leaf }) => !isRepeat(leaf));
-  const fieldLines = listing(
-    leaves,
-    ({ leaf, isKey }) => `${isKey ? "" : AGENT_NAMED}${nameOf(leaf)}: ${line(textOf(leaf), LIMITS.value)}`,
-    { max: LIMITS.subline - used, lines: LIMITS.fieldLines, noun: "field" },
-  );
-  const label = effects.length > 1 && fieldLines.length > 0 ? ["Fields of the first:"] : [];
-  return [...facts, ...label, ...fieldLines, ...headerLines].join("\n");
+  const [effect] = effects;
+  const facts = factLines(effect);
+  const limits = { max: room - facts.join("\n").length - 1, lines: LIMITS.fieldLines };
+  return [...facts, ...fieldLines(shownFields(effect, title, params), limits), ...headerLines].join("\n");
+}
+
+/** One yes runs them all, so each has its own fields under it, and an equal share of the room. */
+function effectBlocks(effects: readonly Effect[], params: JsonObject, room: number): string[] {
+  const count = Math.min(effects.length, LIMITS.effects);
+  const lines = Math.max(2, Math.floor(LIMITS.fieldLines / count));
+  function block([index, effect]: [number, Effect]): string {
+    const heading = effectLine(effect, index + 1);
+    const { scope, preview } = effect;
+    const isLead = index === 0;
+    // The lead's preview is the card's body, and the query belongs to the request as a whole.
+    const ours = {
+      ...(scope.base && !heading.includes(` into ${scope.base} `) && { base: scope.base }),
+      ...(scope.file && scope.file.length > 1 && { files: scope.file }),
+      ...(!isLead && preview && { text: preview.text }),
+    };
+    const fields = [
+      ...leavesOf(ours).map((leaf) => ({ leaf, isKey: true })),
+      ...shownFields(effect, heading, isLead ? params : {}),
+    ];
+    const max = (room - MARK_ROOM) / count - heading.length - 1 - lines * INDENT.length;
+    return [heading, ...fieldLines(fields, { max, lines })].join(`\n${INDENT}`);
+  }
+  return listing([...effects.entries()], block, { max: room, lines: LIMITS.effects, noun: "action" });
+}
+
+function fieldLines(fields: readonly Field[], limits: { max: number; lines: number }): string[] {
+  const toLine = ({ leaf, isKey }: Field): string =>
+    `${isKey ? "" : AGENT_NAMED}${nameOf(leaf)}: ${line(textOf(leaf), LIMITS.value)}`;
+  return listing(fields, toLine, { ...limits, noun: "field" });
+}
+
+function shownFields(effect: Effect, heading: string, params: JsonObject): Field[] {
+  const isRepeat = createRepeatTest(effect, heading);
+  return rankedLeaves(effect, params).filter(({ leaf }) => !isRepeat(leaf));
 }
 
 export function effectLine({ summary, tier, pin }: Effect, position: number): string {
@@ -41,16 +77,12 @@ export function effectLine({ summary, tier, pin }: Effect, position: number): st
   return `${position}. ${line(summary, LIMITS.summaryInList)} (${tier.replace("_", " ")}${head})`;
 }
 
-function effectLines(effects: readonly Effect[]): string[] {
-  const toLine = ([index, effect]: [number, Effect]): string => effectLine(effect, index + 1);
-  return listing([...effects.entries()], toLine, { ...LIMITS.effects, noun: "action" });
-}
-
 /** These repeat the title on purpose: a title can quote the agent, and these lines cannot. */
 function factLines({ scope, resource, pin }: Effect): string[] {
   const { repo, branch, base, file } = scope;
   const facts = {
-    repo: repo && resource?.includes(repo) ? undefined : repo,
+    // A note says when the repository is not known.
+    repo: !repo || resource?.includes(repo) ? undefined : repo,
     branch: branch === base || (branch && resource?.endsWith(`@${branch}`)) ? undefined : branch,
     base,
     head: pin?.commit,
@@ -74,11 +106,14 @@ function headerLine({ name, value }: Header): string {
   return `header ${nameOf(leaf)}: ${line(textOf(leaf), LIMITS.value)}`;
 }
 
-function rankedLeaves({ fields, keyFields }: Effect, params: JsonObject): { leaf: Leaf; isKey: boolean }[] {
+function rankedLeaves({ fields, keyFields, repeatedFields }: Effect, params: JsonObject): Field[] {
+  const repeated = new Set(repeatedFields);
   const query = Object.fromEntries(Object.entries(params).map(([name, value]) => [`?${name}`, value]));
   const leaves = [
     ...leavesOf(query),
-    ...leavesOf(fields).filter((leaf) => !Object.hasOwn(query, leaf.key) || leaf.parent),
+    ...leavesOf(fields).filter(
+      (leaf) => !repeated.has(rootKey(leaf)) && (leaf.parent || !Object.hasOwn(query, leaf.key)),
+    ),
   ];
   const names = keyFields.map((name) => name.split("."));
   const roots = new Set(names.map(([root]) => root));

@@ -4,7 +4,7 @@ import { escapeBlock, escapeLine, UNIT } from "./escape.ts";
 /** Longer than a private key, so that a secret which reaches into the shown text is masked whole. */
 const MASK_MARGIN = 8192;
 /** Room for the longest mark, ` […9999999999 characters cut…] `. */
-const MARK_ROOM = 32;
+export const MARK_ROOM = 32;
 const QUOTE = "> ";
 
 /** Untrusted text as one line of at most `max` UTF-16 units: masked, escaped, then cut in the middle. */
