@@ -113,3 +113,11 @@ network_middlewares:
     "middleware_not_registered",
   ]);
 });
+
+test("what pasting leaves behind is named", () => {
+  const good = tomlOf(ENTRY);
+  expect(check(good.replace('"2s"', "“2s”"))[0].fix).toContain("curly");
+  expect(check("```toml\n" + good)[0].fix).toBe("Remove the Markdown fence on line 1.");
+  const [{ fix }] = check(good, undefined, "version:\u00a01\nnetwork_policies: {}\n");
+  expect(fix).toBe("Use a plain space for the no-break space on line 1.");
+});

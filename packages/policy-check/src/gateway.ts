@@ -2,7 +2,7 @@ import { TomlError, parse } from "smol-toml";
 import { z } from "zod";
 import { withoutBrackets } from "./addresses.ts";
 import type { KeyPath, Located, Source } from "./types.ts";
-import { type Reading, invalid, tooLarge, validate } from "./validate.ts";
+import { type Reading, invalid, syntaxFix, tooLarge, validate } from "./validate.ts";
 
 export const REQUEST_BINDING = "http_request_pre_credentials";
 /** The most that OpenShell allows, and what the gate advertises. */
@@ -116,7 +116,7 @@ export function readGateway(source: Source): Reading<Gateway> {
     // The rest of the message quotes the file, which may hold a secret.
     const fault = `This is not valid TOML (${/: (.*)/.exec(error.message)?.[1]})`;
     const place = { file, line: error.line, rule: null };
-    return { findings: [invalid("gateway_invalid", place, fault, "Correct it, and check again.")] };
+    return { findings: [invalid("gateway_invalid", place, fault, syntaxFix(text))] };
   }
 
   const lines = linesOf(text);

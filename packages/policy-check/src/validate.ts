@@ -33,6 +33,22 @@ export function invalid(
   return createFinding(code, place, `${fault}, so ${result}.`, fix);
 }
 
+/** What pasting from a page leaves behind. It is hard to see, and a parser reports it as something else. */
+const SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^```/, "Remove the Markdown fence"],
+  [/^[^#]*\u00a0/, "Use a plain space for the no-break space"],
+  [/^[^#]*[“”‘’]/, "Use plain quotes for the curly ones"],
+];
+
+/** The fix for a file that cannot be parsed. */
+export function syntaxFix(text: string): string {
+  for (const [index, line] of text.split("\n").entries()) {
+    const slip = SLIPS.find(([pattern]) => pattern.test(line));
+    if (slip) return `${slip[1]} on line ${index + 1}.`;
+  }
+  return "Correct it, and check again.";
+}
+
 export function tooLarge(code: Invalid, { file, text }: Source): Finding | undefined {
   if (text.length <= MAX_FILE_CHARACTERS) return undefined;
   const consequence = `The file has over ${MAX_FILE_CHARACTERS} characters, so nothing in it was checked.`;

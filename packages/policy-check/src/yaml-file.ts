@@ -11,7 +11,7 @@ import {
 } from "yaml";
 import type { Finding } from "./findings.ts";
 import type { KeyPath, Source } from "./types.ts";
-import { type Reading, invalid, tooLarge } from "./validate.ts";
+import { type Reading, invalid, syntaxFix, tooLarge } from "./validate.ts";
 
 /** Room for anchors in every endpoint of a large policy, and not for aliases that multiply. */
 const MAX_ALIAS_COUNT = 2000;
@@ -46,7 +46,7 @@ export function readYaml(source: Source): Reading<YamlFile> {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
-  const fault = (offset: number | undefined, what: string, fix = "Correct it, and check again."): Finding =>
+  const fault = (offset: number | undefined, what: string, fix = syntaxFix(text)): Finding =>
     invalid("policy_invalid", { file, line: lineAt(offset), rule: null }, what, fix);
 
   const findings = document.errors.slice(0, 1).map(({ code, message, pos: [start] }) => {
