@@ -7,6 +7,8 @@ import type { OkedClient } from "./types.ts";
 const HISTORY_MARGIN_MS = 5 * 60_000;
 /** About 50,000 approvals, far more than one key raises while an approval is open. */
 const MAX_HISTORY_PAGES = 250;
+/** A lone approval is sought at once, and a burst of them shares one read of the list. */
+const PENDING_READ_GAP_MS = 100;
 
 /** The pending list's cap is not published, and its reply does not say when it is cut. Caps are round. */
 function looksLikeCap(rows: number): boolean {
@@ -22,7 +24,7 @@ export function createFinder(api: Api): OkedClient["find"] {
     const ids = new Map(rows.map(({ id, fields }) => [fields?.[MARKER_FIELD], id]));
     // A list that is empty, or shorter than an earlier one, is surely whole.
     return { ids, rows: rows.length, isWhole: rows.length < mostRows };
-  });
+  }, PENDING_READ_GAP_MS);
 
   async function seek(
     marker: string,
@@ -52,8 +54,9 @@ export function createFinder(api: Api): OkedClient["find"] {
     throw new ServiceError("The approval service's history could not be read to its end.");
   }
 
-  return async (marker, askedAt, { signal, wasRaised = false } = {}) => {
+  return async (marker, askedAt, { signal, wasRaised = false, pendingOnly = false } = {}) => {
     const { ids, rows, isWhole } = await readPending(signal);
+    if (pendingOnly) return ids.get(marker);
     const mayBeHidden = !isWhole && (wasRaised || looksLikeCap(rows));
     return (
       ids.get(marker) ??

@@ -47,6 +47,8 @@ export interface CallOptions {
 export interface FindOptions extends CallOptions {
   /** The service once said that the card exists, so it takes firm proof to call it absent. */
   readonly wasRaised?: boolean;
+  /** Leaves the history unread, so a miss proves nothing. For a caller that will hear of a decision anyway. */
+  readonly pendingOnly?: boolean;
 }
 
 export interface HoldOptions extends CallOptions {

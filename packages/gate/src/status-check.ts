@@ -1,4 +1,4 @@
-import { ServiceError } from "@oked-openshell/client";
+import { type FindOptions, ServiceError } from "@oked-openshell/client";
 import { type Context, messageOf, record } from "./context.ts";
 import { type Asked, clientFor, logDecision, settle } from "./outcome.ts";
 import { msSince } from "./time.ts";
@@ -30,9 +30,9 @@ export async function checkStatus(context: Context, entry: Asked, signal: AbortS
 export async function identify(
   context: Context,
   entry: Asked,
-  signal: AbortSignal,
+  how: Omit<FindOptions, "wasRaised">,
 ): Promise<string | null | undefined> {
-  const options = { signal, wasRaised: entry.isRaised };
+  const options = { ...how, wasRaised: entry.isRaised };
   const approvalId = await clientFor(context, entry).find(entry.marker, entry.question.askedAt, options);
   if (approvalId && (await record(context, entry, { type: "reached", approvalId }))) {
     const msFromStart = context.now() - entry.createdAt;
@@ -44,7 +44,7 @@ export async function identify(
 async function check(context: Context, entry: Asked, signal: AbortSignal): Promise<Finding> {
   // Read first: a "no decision" proves a timeout only if the question was put after the deadline.
   const checkedAt = context.now();
-  const approvalId = entry.approvalId ?? (await identify(context, entry, signal));
+  const approvalId = entry.approvalId ?? (await identify(context, entry, { signal }));
   if (approvalId === null && !entry.isRaised)
     throw new ServiceError("The pending list is full, so it cannot show whether the card went up.");
   if (typeof approvalId === "string") {

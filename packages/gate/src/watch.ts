@@ -141,12 +141,13 @@ export class Watch {
     const untilDeadline = entry.question.deadline - context.now();
     if (untilDeadline <= 0)
       return (await this.#services.checkStatus(entry)) === "decided" ? 0 : this.#backoff();
-    if (!call.isAccepted()) return untilDeadline;
+    if (!call.isAccepted() || call.isAnswered()) return untilDeadline;
 
     if (!entry.isRaised || entry.troubleSince !== null)
       await record(context, entry, { type: "reached", approvalId: null });
     if (entry.approvalId === null && this.#idTries++ < EARLY_ID_TRIES) {
-      const approvalId = await identify(context, entry, this.#stop.signal).catch(() => undefined);
+      const how = { signal: this.#stop.signal, pendingOnly: true };
+      const approvalId = await identify(context, entry, how).catch(() => undefined);
       return approvalId ? 0 : Math.min(this.#backoff(), entry.question.deadline - context.now());
     }
 
