@@ -45,8 +45,9 @@ const INSERT = `INSERT INTO oked_entries VALUES ($1, $2, $3, $4, $5, $6, $7, $8,
 const UPDATE = `UPDATE oked_entries SET marker = $2, revision = $3, sandbox_id = $4, phase = $5, owner = $6,
   topic = $7, refused_at = $8, expires_at = $9, entry = $10
   WHERE key = $1 AND marker = $11 AND revision = $12 RETURNING revision`;
-const USAGE = `SELECT count(*) FILTER (WHERE phase = 'open') AS open, count(*) FILTER (WHERE phase = 'settled') AS settled
-  FROM oked_entries WHERE sandbox_id = $1 AND phase <> 'closed'`;
+/** SQLite uses a partial index only where the query repeats its condition. */
+const COUNT_OF_SANDBOX = "SELECT count(*) FROM oked_entries WHERE sandbox_id = $1 AND phase <> 'closed'";
+const USAGE = `SELECT (${COUNT_OF_SANDBOX} AND phase = 'open') AS open, (${COUNT_OF_SANDBOX} AND phase = 'settled') AS settled`;
 const LAST_REFUSAL =
   "SELECT max(refused_at) AS at FROM oked_entries WHERE topic = $1 AND refused_at IS NOT NULL";
 const COUNT = `SELECT (SELECT count(*) FROM oked_entries) AS entries,

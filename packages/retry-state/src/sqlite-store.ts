@@ -1,10 +1,16 @@
+import { closeSync, fsync, openSync } from "node:fs";
 import type { StatementSync } from "node:sqlite";
+import { setImmediate } from "node:timers/promises";
+import { promisify } from "node:util";
+import { createGroupCommit } from "./group-commit.ts";
 import { createSqlStore, type Row, type Statement, type Transaction, type Value } from "./sql-store.ts";
 import { type OnSetAside, openStateFile } from "./sqlite-file.ts";
 import type { Store } from "./store.ts";
 
 /** Waiting for another process's lock holds the event loop, so it must be short. */
 const LOCK_WAIT_MS = 250;
+
+const sync = promisify(fsync);
 
 /**
  * A store in one file, which processes on one machine may share. Throws `StateFileError`.
@@ -18,6 +24,8 @@ export function openSqliteStore(path: string, options: { readonly onSetAside: On
   database.exec(
     `DELETE FROM oked_leases; PRAGMA synchronous = NORMAL; PRAGMA busy_timeout = ${LOCK_WAIT_MS}`,
   );
+  // SQLite keeps this file for as long as any connection is open, and takes no lock on it.
+  const writeAheadLog = openSync(`${database.location()}-wal`, "r+");
   const prepared = new Map<string, StatementSync>();
 
   function run([sql, ...parameters]: Statement): Row[] {
@@ -29,30 +37,27 @@ export function openSqliteStore(path: string, options: { readonly onSetAside: On
     return statement.all(named);
   }
 
-  function transact<T>(steps: Transaction<T>): T {
-    run(["BEGIN IMMEDIATE"]);
-    try {
-      let next = steps.next();
-      while (!next.done) next = steps.next(run(next.value));
-      run(["COMMIT"]);
-      return next.value;
-    } finally {
-      if (database.isTransaction) run(["ROLLBACK"]);
-    }
-  }
+  const commit = createGroupCommit(run, () => database.isTransaction);
 
   return createSqlStore({
     now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
-    query: async (statement) => run(statement),
+    query: async (statement) =>
+      statement[0].startsWith("SELECT") ? run(statement) : commit(only(statement)),
     async transact(steps, { durable }) {
-      if (!durable) return transact(steps);
-      database.exec("PRAGMA synchronous = FULL");
-      try {
-        return transact(steps);
-      } finally {
-        database.exec("PRAGMA synchronous = NORMAL");
-      }
+      const result = await commit(steps);
+      // This is the sync that `synchronous = FULL` would add to the commit, made off the event loop.
+      if (durable) await sync(writeAheadLog);
+      return result;
     },
-    close: async () => database.close(),
+    async close() {
+      // Writes that are still queued go first.
+      await setImmediate();
+      database.close();
+      closeSync(writeAheadLog);
+    },
   });
+}
+
+function* only(statement: Statement): Transaction<readonly Row[]> {
+  return yield statement;
 }
