@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Failure } from "./failure.ts";
 import { createRateLimit } from "./rate-limit.ts";
 import type { LookupEvent } from "./types.ts";
