@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ServiceError } from "./errors.ts";
 import { decisionSchema, keyListSchema, type ReceiptKey } from "./formats.ts";
 import type { Call, Transport } from "./transport.ts";

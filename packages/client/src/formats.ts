@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 // Members that we do not know are tolerated, since a later service may add some. Parsing drops them, so
 // signatures and digests are always taken over the value as it arrived, never over a parsed copy.

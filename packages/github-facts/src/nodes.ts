@@ -1,5 +1,5 @@
 import type { GithubNode } from "@oked-openshell/classifier";
-import { z } from "zod";
+import * as z from "zod";
 import type { Ask } from "./api.ts";
 import { Failure } from "./failure.ts";
 import { nodeId } from "./names.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Ask, Call } from "./api.ts";
 import type { Caches } from "./caches.ts";
 import { Failure, missingOn } from "./failure.ts";

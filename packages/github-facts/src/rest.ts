@@ -1,5 +1,5 @@
 import type { Pull, Repository } from "@oked-openshell/classifier";
-import { z } from "zod";
+import * as z from "zod";
 import type { Ask } from "./api.ts";
 import { numberSegment, repoPath } from "./names.ts";
 

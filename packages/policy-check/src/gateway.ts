@@ -1,5 +1,5 @@
 import { TomlError, parse } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import { withoutBrackets } from "./addresses.ts";
 import type { KeyPath, Located, Source } from "./types.ts";
 import { type Reading, invalid, syntaxFix, tooLarge, validate } from "./validate.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Finding, createFinding } from "./findings.ts";
 import type { KeyPath, Located, Source } from "./types.ts";
 

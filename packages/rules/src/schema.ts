@@ -1,5 +1,5 @@
 import { compilePattern, type Kind, type Tier, TIERS } from "@oked-openshell/classifier";
-import { z } from "zod";
+import * as z from "zod";
 
 type OneOrMore<T> = T | readonly T[];
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../errors.ts";
 import { suggest } from "../suggest.ts";
 import type { KeyPath } from "./types.ts";

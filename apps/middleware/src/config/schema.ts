@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { DEFAULT_PROTECTED_BRANCHES } from "@oked-openshell/classifier";
 import { patternSchema, ruleSchema } from "@oked-openshell/rules";
-import { z } from "zod";
+import * as z from "zod";
 import { type Address, isLoopback } from "./address.ts";
 import { resolvePath } from "./files.ts";
 import type { SelfHosted, Settings } from "./types.ts";

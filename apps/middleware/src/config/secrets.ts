@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../errors.ts";
 import { readText, resolvePath } from "./files.ts";
 import { OKED_API_URL } from "./schema.ts";

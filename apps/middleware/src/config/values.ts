@@ -1,5 +1,5 @@
 // The kinds of value in a config file. No message quotes a value, since it may be a misplaced secret.
-import { z } from "zod";
+import * as z from "zod";
 import { isLoopback, parseAddress } from "./address.ts";
 
 export const text = z.string().trim().min(1, "must not be blank");

@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import type { Env, Services } from "../http/context.ts";
 import { checked } from "../http/input.ts";
 import { Refusal } from "../http/refusal.ts";

@@ -1,5 +1,5 @@
 import { digest } from "@oked-openshell/client";
-import { z } from "zod";
+import * as z from "zod";
 import { visibleLines } from "../card.ts";
 import type { Call } from "../http/context.ts";
 import { checked, readJson } from "../http/input.ts";

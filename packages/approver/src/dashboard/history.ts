@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { tierSchema } from "../api/submission.ts";
 import { visibleLine } from "../card.ts";
 import { LIMITS } from "../limits.ts";

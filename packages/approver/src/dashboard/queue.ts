@@ -1,7 +1,7 @@
 // The page says which cards it shows, and the answer waits until that is no longer true. So the server
 // keeps nothing for a page and queues nothing for a slow one, and a page that was away cannot miss a change.
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import type { Store } from "../store/index.ts";
 import { covers } from "../store/people.ts";

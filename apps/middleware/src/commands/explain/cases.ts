@@ -1,6 +1,6 @@
 import { isAbove, needsPerson, TIERS } from "@oked-openshell/classifier";
 import type { RawRequest } from "@oked-openshell/request";
-import { z } from "zod";
+import * as z from "zod";
 import { ConfigError, type Fault, faultsOf, wordIssue } from "../../config/faults.ts";
 import { readText } from "../../config/index.ts";
 import { UsageError } from "../../errors.ts";
