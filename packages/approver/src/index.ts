@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export { type Admin, openAdmin } from "./admin.ts";
 export { type Approver, type ApproverOptions, startApprover } from "./approver.ts";
 export { ApproverError } from "./errors.ts";

@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export { MARKER_FIELD } from "./api.ts";
 export { auditReceipts } from "./audit/audit.ts";
 export { MAX_PROOF_BYTES, parseKeyList } from "./audit/read-proof.ts";
