@@ -1,4 +1,5 @@
 export { type Authority, createAuthority } from "./certificates.ts";
+export { serviceOf } from "./channel.ts";
 export { connectGate, type GateAnswer, type GateCaller, type GateRequest } from "./connect-gate.ts";
 export type { Finished, Running, RunOptions, Sandbox } from "./sandbox.ts";
 export { type Script, type Scripted, startScripted } from "./scripted.ts";
