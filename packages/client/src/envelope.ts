@@ -1,8 +1,9 @@
+import { verify } from "node:crypto";
 import type { z } from "zod";
 import { canonicalBytes } from "./digest.ts";
-import { createSignatureCheck, type SignatureCheck } from "./ed25519.ts";
 import { ReceiptError } from "./errors.ts";
 import { type Envelope, firstProblem, type ReceiptBody, type ReceiptKey, receiptSchema } from "./formats.ts";
+import { importPublicKey } from "./public-key.ts";
 
 /** An envelope of the right shape, whose signature has yet to be checked. */
 export interface Opened<Body> {
@@ -43,18 +44,9 @@ export function checkKeyCovers(key: ReceiptKey | undefined, issuedAt: string): a
   }
 }
 
-/** Each check holds a table of about 300 KiB, and a service signs with one key at a time. */
-const MAX_PREPARED_KEYS = 16;
-const prepared = new Map<string, SignatureCheck>();
-
-export function checkSignature({ signature, message }: Opened<unknown>, { public_key }: ReceiptKey): void {
-  let check = prepared.get(public_key);
-  if (!check) {
-    if (prepared.size >= MAX_PREPARED_KEYS) prepared.clear();
-    check = createSignatureCheck(Buffer.from(public_key, "base64url"));
-    prepared.set(public_key, check);
-  }
-  if (!check(signature, message)) throw badSignature();
+export function checkSignature({ signature, message }: Opened<unknown>, key: ReceiptKey): void {
+  const publicKey = importPublicKey(key);
+  if (!publicKey || !verify(null, message, publicKey, signature)) throw badSignature();
 }
 
 /**

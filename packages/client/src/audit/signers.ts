@@ -1,9 +1,9 @@
-import { createPublicKey, type KeyObject, verify } from "node:crypto";
+import { verify } from "node:crypto";
 import { promisify } from "node:util";
-import { decodePublicKey } from "../ed25519.ts";
 import { badSignature, checkKeyCovers, type Opened } from "../envelope.ts";
 import type { ReceiptKey } from "../formats.ts";
 import { pinnedKeyGiven } from "../pinned-key.ts";
+import { importPublicKey } from "../public-key.ts";
 import type { Signer } from "./types.ts";
 
 const verifyInPool = promisify(verify);
@@ -17,8 +17,7 @@ export interface Signers {
 
 /**
  * Keys that are given stand alone. Otherwise the pinned key comes before a bundle's own.
- * A file may hold 100,000 signatures, so these go to OpenSSL on the thread pool, which applies the same
- * equation as ../ed25519.ts in a fraction of the time.
+ * A file may hold 100,000 signatures, so they are checked on the thread pool.
  */
 export function createSigners(
   given: readonly ReceiptKey[] | undefined,
@@ -30,21 +29,16 @@ export function createSigners(
     ? from("given", given)
     : [...from("bundle", bundled), ...from("pinned", [pinnedKeyGiven(bundled)])];
   const byId = new Map(signers.map((signer) => [signer.key.kid, signer]));
-  const imported = new Map<ReceiptKey, KeyObject | undefined>();
+  const met = new Set<ReceiptKey>();
 
   return {
     async check({ kid, body, message, signature }) {
       const key = byId.get(kid)?.key;
       checkKeyCovers(key, body.issued_at);
-      if (!imported.has(key)) imported.set(key, importKey(key));
-      const publicKey = imported.get(key);
+      met.add(key);
+      const publicKey = importPublicKey(key);
       if (!publicKey || !(await verifyInPool(null, message, publicKey, signature))) throw badSignature();
     },
-    used: () => signers.filter(({ key }) => imported.has(key)),
+    used: () => signers.filter(({ key }) => met.has(key)),
   };
-}
-
-function importKey({ public_key: x }: ReceiptKey): KeyObject | undefined {
-  if (!decodePublicKey(Buffer.from(x, "base64url"))) return undefined;
-  return createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
 }
