@@ -23,7 +23,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        node: [22, 24]
+        node: ["22.19", "24"]
     steps:
       - uses: actions/checkout@v5
         with:
