@@ -6,19 +6,22 @@ import { withLowerCaseNames } from "./headers.ts";
 import { interpret, type Interpretation, isRead, overridesRequestLine } from "./interpret.ts";
 import { MAX_BODY_BYTES } from "./limits.ts";
 import { isGithub, normalHost, percentDecoded, routeOf } from "./route.ts";
-import type { CanonicalRequest, JsonObject, RawBody, RawRequest, RequestOptions, Route } from "./types.ts";
+import type { CanonicalRequest, Content, Header, JsonObject, RawBody } from "./types.ts";
+import type { RawRequest, RequestOptions, Route } from "./types.ts";
 
 const NO_PARAMS: JsonObject = Object.freeze({});
-const NO_BODY = {
+const EMPTY_DIGEST = sha256("");
+const NO_BODY: Interpretation = {
   content: { type: "empty" },
   ambiguities: [],
   methodOverrides: [],
-  bodyDigest: sha256(""),
-} as const;
+  stableDigest: () => EMPTY_DIGEST,
+};
 
 /**
- * Reads a request once, for everything that judges it. The body is parsed and hashed on first use.
- * It never throws: what cannot be read has `unreadable` content. It does not say what is risky.
+ * Reads a request once, for everything that judges it. The body is parsed and hashed on first use, by
+ * getters that a spread does not copy. It never throws: what cannot be read has `unreadable` content.
+ * It does not say what is risky.
  *
  * @example
  * const head = { method: "POST", scheme: "https", host: "api.github.com", port: 443, query: "", headers: [] };
@@ -26,33 +29,61 @@ const NO_BODY = {
  * // { type: "json", value: { text: "hi" } }
  */
 export function canonicalize(raw: RawRequest, options?: RequestOptions): CanonicalRequest {
-  const { method, scheme, port, path, query, body } = raw;
-  const host = normalHost(raw.host);
-  const headers = withLowerCaseNames(raw.headers);
-  const route = routeOf(raw, options);
-  const params = query === "" ? NO_PARAMS : decodeFields(query);
-  const hasPlaceholder = isGithub(route) && (hidesPlaceholder(path) || hidesPlaceholder(query));
-  const request = { method, scheme, host, port, path, query, headers, body, route, params, hasPlaceholder };
-  if (isPlainRead(request, route)) return Object.assign(request, NO_BODY);
+  return new LazyRequest(raw, options);
+}
 
-  let interpretation: Interpretation | undefined;
-  let digest: string | undefined;
-  const read = (): Interpretation => (interpretation ??= interpret(request, route, params));
-  return {
-    ...request,
-    get content() {
-      return read().content;
-    },
-    get ambiguities() {
-      return read().ambiguities;
-    },
-    get methodOverrides() {
-      return read().methodOverrides;
-    },
-    get bodyDigest() {
-      return (digest ??= read().stableDigest?.() ?? digestOf(body, request, options));
-    },
-  };
+/** A class, since V8 keeps an object literal that has getters, and so its body, until a full collection. */
+class LazyRequest implements CanonicalRequest {
+  readonly method: string;
+  readonly scheme: string;
+  readonly host: string;
+  readonly port: number;
+  readonly path: string;
+  readonly query: string;
+  readonly headers: readonly Header[];
+  readonly body: RawBody;
+  readonly route: Route;
+  readonly params: JsonObject;
+  readonly hasPlaceholder: boolean;
+  readonly #options: RequestOptions | undefined;
+  #interpretation: Interpretation | undefined;
+  #digest: string | undefined;
+
+  constructor(raw: RawRequest, options: RequestOptions | undefined) {
+    this.method = raw.method;
+    this.scheme = raw.scheme;
+    this.host = normalHost(raw.host);
+    this.port = raw.port;
+    this.path = raw.path;
+    this.query = raw.query;
+    this.headers = withLowerCaseNames(raw.headers);
+    this.body = raw.body;
+    this.route = routeOf(raw, options);
+    this.params = raw.query === "" ? NO_PARAMS : decodeFields(raw.query);
+    this.hasPlaceholder = isGithub(this.route) && (hidesPlaceholder(raw.path) || hidesPlaceholder(raw.query));
+    this.#options = options;
+  }
+
+  get content(): Content {
+    return this.#read().content;
+  }
+
+  get ambiguities(): readonly string[] {
+    return this.#read().ambiguities;
+  }
+
+  get methodOverrides(): readonly string[] {
+    return this.#read().methodOverrides;
+  }
+
+  get bodyDigest(): string | undefined {
+    return (this.#digest ??= this.#read().stableDigest?.() ?? digestOf(this.body, this, this.#options));
+  }
+
+  #read(): Interpretation {
+    const { route, params } = this;
+    return (this.#interpretation ??= isPlainRead(this, route) ? NO_BODY : interpret(this, route, params));
+  }
 }
 
 /** Most requests are reads with nothing to interpret. */

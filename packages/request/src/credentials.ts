@@ -60,7 +60,10 @@ const LABELLED = [
 /** Does it hold a mark that OpenShell would replace with a real credential? Nothing is decoded. */
 export function holdsPlaceholder(text: string | Uint8Array): boolean {
   const searched = typeof text === "string" ? text : asBuffer(text);
-  return text.length > 0 && PLACEHOLDERS.some((mark) => searched.includes(mark));
+  // A search is quick where its first character is rare, and a file's base64 has no `:` or `-` at all.
+  const holds = (mark: string): boolean =>
+    searched.includes(mark.slice("openshell".length)) && searched.includes(mark);
+  return text.length > 0 && PLACEHOLDERS.some(holds);
 }
 
 /**
