@@ -25,7 +25,11 @@ test("after a restart the gate's new key finds the same approvals, and extends t
   expect(await clientOf().find(open.marker, open.askedAt)).toBe(open.id);
   await (await owner()).decide(open.id, "approved");
   const answer = await clientOf().status(open.id);
-  expect(answer.receipt.body).toMatchObject({ chain_id: body.chain_id, seq: 2, prev_receipt_digest: digest(body) });
+  expect(answer.receipt.body).toMatchObject({
+    chain_id: body.chain_id,
+    seq: 2,
+    prev_receipt_digest: digest(body),
+  });
   expect(await open.verify(answer, clientOf())).toMatchObject({ decision: "approved" });
 });
 
@@ -78,15 +82,26 @@ test("a decision that cannot be stored is told to nobody, and can be made again"
 test("a surface is told of approvals, links a person and decides, and one that throws stops nothing", async () => {
   const heard = [];
   let host;
-  const broken = () => ({ onAsked: () => JSON.parse("{"), onSettled: () => JSON.parse("{"), async close() {} });
+  const broken = () => ({
+    onAsked: () => JSON.parse("{"),
+    onSettled: () => JSON.parse("{"),
+    async close() {},
+  });
   const working = (given) => {
     host = given;
-    return { onAsked: ({ id }) => heard.push(id), onSettled: ({ outcome }) => heard.push(outcome.channel), async close() {} };
+    return {
+      onAsked: ({ id }) => heard.push(id),
+      onSettled: ({ outcome }) => heard.push(outcome.channel),
+      async close() {},
+    };
   };
   const { ask, admin } = await setUp({ surfaces: [broken, working] });
   const dana = admin.addPerson("Dana", ["core"]);
   const code = admin.linkCode("Dana");
-  expect([host.redeemLinkCode(` ${code.toLowerCase()}`), host.redeemLinkCode(code)]).toEqual([dana, undefined]);
+  expect([host.redeemLinkCode(` ${code.toLowerCase()}`), host.redeemLinkCode(code)]).toEqual([
+    dana,
+    undefined,
+  ]);
   expect([host.peopleOf("core"), host.peopleOf("infra")]).toEqual([[dana], []]);
 
   const { id, answer, verify } = await ask();
@@ -95,11 +110,17 @@ test("a surface is told of approvals, links a person and decides, and one that t
   expect(heard).toEqual([id, "mobile"]);
 });
 
-test.skipIf(process.platform !== "linux")("bound to one other address, it still serves its own gate on 127.0.0.1", async () => {
-  const { approver, ask, owner } = await setUp({ listen: { host: "127.0.0.2", port: 0 } });
-  expect([approver.url, approver.dashboardUrl].map((url) => new URL(url).hostname)).toEqual(["127.0.0.1", "127.0.0.2"]);
-  expect((await (await owner()).decide((await ask()).id, "approved")).status).toBe(200);
-});
+test.skipIf(process.platform !== "linux")(
+  "bound to one other address, it still serves its own gate on 127.0.0.1",
+  async () => {
+    const { approver, ask, owner } = await setUp({ listen: { host: "127.0.0.2", port: 0 } });
+    expect([approver.url, approver.dashboardUrl].map((url) => new URL(url).hostname)).toEqual([
+      "127.0.0.1",
+      "127.0.0.2",
+    ]);
+    expect((await (await owner()).decide((await ask()).id, "approved")).status).toBe(200);
+  },
+);
 
 test.each(["", " ", "a\nb", "Dana\u202E", "x".repeat(65)])("%j is not a name", async (name) => {
   const { admin } = await setUp();

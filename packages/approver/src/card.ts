@@ -21,9 +21,7 @@ function spell(character: string): string {
 
 /** Our gate has done this already, but any program with a key can ask. */
 export function visibleLines(text = ""): string {
-  return text
-    .replace(/\r\n/g, "\n")
-    .replace(UNSEEN, spell);
+  return text.replace(/\r\n/g, "\n").replace(UNSEEN, spell);
 }
 
 export function visibleLine(text = ""): string {

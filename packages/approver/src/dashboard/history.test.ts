@@ -43,8 +43,13 @@ test("search takes the starts of words in any order and case, with any filter", 
 });
 
 test("any title is found by its own text", async () => {
-  const texts = await fc.sample(fc.string({ unit: "grapheme", minLength: 1, maxLength: 40 }), { seed: 7, numRuns: 15 });
-  const { titles } = await withHistory([...texts, '"a" NEAR(b*) ^c: -', "𐐀".repeat(7) + "a𐐀𐐀"].map((Title) => ({ Title })));
+  const texts = await fc.sample(fc.string({ unit: "grapheme", minLength: 1, maxLength: 40 }), {
+    seed: 7,
+    numRuns: 15,
+  });
+  const { titles } = await withHistory(
+    [...texts, '"a" NEAR(b*) ^c: -', "𐐀".repeat(7) + "a𐐀𐐀"].map((Title) => ({ Title })),
+  );
   for (const text of await titles()) expect(await titles({ text })).toContain(text);
 });
 

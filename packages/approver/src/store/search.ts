@@ -85,10 +85,17 @@ export function createSearch(database: Database): Search {
       const found = (scope ?? [undefined]).flatMap((group) =>
         database.all<{ rowid: number }>(
           "SELECT rowid FROM search WHERE search MATCH :match AND rowid < :before ORDER BY rowid DESC LIMIT :limit",
-          { match: [...words, filterTerm(group, decision, tier)].join(" AND "), before: BigInt(before), limit },
+          {
+            match: [...words, filterTerm(group, decision, tier)].join(" AND "),
+            before: BigInt(before),
+            limit,
+          },
         ),
       );
-      return found.map(({ rowid }) => rowid).sort((a, b) => b - a).slice(0, limit);
+      return found
+        .map(({ rowid }) => rowid)
+        .sort((a, b) => b - a)
+        .slice(0, limit);
     },
   };
 }

@@ -79,7 +79,10 @@ export function registerApprover(program: Command): void {
   // Last, or the subcommands would take excess arguments too.
   approver.allowExcessArguments().action(async (options: ConfigOption) => {
     const [word] = approver.args;
-    if (word) throw new UsageError(`"approver ${word}" is not a command. "approver --help" lists them, and a config file follows --config.`);
+    if (word)
+      throw new UsageError(
+        `"approver ${word}" is not a command. "approver --help" lists them, and a config file follows --config.`,
+      );
     await (await import("./serve.ts")).serve(options);
   });
 }
