@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { UsageError } from "../errors.ts";
 import { suggest } from "../suggest.ts";
 import type { KeyPath } from "./types.ts";
@@ -54,7 +55,7 @@ function isToken(key: string): boolean {
 /** A key that looks like a token may be a pasted secret, and is not repeated. */
 function nameOf(path: KeyPath): string {
   const shown = path.map((key) => (typeof key === "string" && isToken(key) ? "..." : key));
-  return shown.length === 0 ? "the file" : z.core.toDotPath(shown);
+  return shown.length === 0 ? "the file" : toDotPath(shown);
 }
 
 export function faultsOf(issues: readonly z.core.$ZodIssue[], lineOf: (path: KeyPath) => number): Fault[] {
