@@ -33,7 +33,7 @@ function graphql(query: string, variables: object): Request {
 }
 
 /** Markdown of about this many bytes once it is written as JSON. */
-export function prose(bytes: number): string {
+function prose(bytes: number): string {
   const line = 'The "login" test fails on `main` (see #12): src/auth/session.ts drops the user_id cookie.\n';
   return line.repeat(Math.floor(bytes / (line.length + 3)));
 }

@@ -1,124 +1,74 @@
-import assert from "node:assert/strict";
 import type { Bench } from "../bench.ts";
-import { figure, median, printTable, quantile } from "../report.ts";
-import { cpuMs, type LogLine, memoryMib, type Server } from "../servers.ts";
-import type { Source } from "./h2load.ts";
+import { figure, median, printTable, type Row } from "../report.ts";
+import { memoryMib } from "../servers.ts";
+import { type Contender, count, run, type Run } from "./run.ts";
 
 const RUN_SECONDS = 1.5;
-const WARM_UP_SECONDS = 3;
+/** V8 optimises by the call, and few requests of a mix reach the code for approvals. */
+const WARM_UP_SECONDS = { passing: 3, withApprovals: 10 };
 /** Every run is a multiple of this, so that each share is whole, and fills its streams. */
 const BATCH = 40;
 
-export interface Contender {
-  readonly name: string;
-  readonly server: Server;
-  readonly sources: readonly Source[];
-  /** The floor writes no log. */
-  readonly isSilent?: boolean;
-}
-
-interface Run {
-  readonly seconds: number;
-  readonly perSecond: number;
-  readonly p99: number;
-  readonly cpuMicroseconds: number;
-  /** Of all requests, those that opened or spent an approval. */
-  readonly approvalShare: number;
-}
-
-function count(lines: readonly LogLine[], key: string, value: string): number {
-  return lines.filter((line) => line[key] === value).length;
-}
-
-/** Every request has its line, every approval got its yes, and nothing else happened. */
-async function checkLog(server: Server, requests: number, approvals: number): Promise<number> {
-  const lines = await server.takeLog(
-    (lines) =>
-      count(lines, "event", "evaluate") >= requests && count(lines, "decision", "approved") >= approvals,
-  );
-  const expected = /^(evaluate|approval_(requested|created|decided))$/;
-  assert.equal(
-    lines.find(({ event }) => !expected.test(String(event))),
-    undefined,
-  );
-  assert.equal(count(lines, "event", "evaluate"), requests);
-  const [opened, spent] = [count(lines, "event", "approval_requested"), count(lines, "via", "human")];
-  assert.deepEqual([opened, spent], [approvals, approvals]);
-  return (opened + spent) / requests;
-}
-
-/** Sends a set number of each kind of request, and times all of them from the first to the last. */
-async function run({ server, sources, isSilent }: Contender, size: number): Promise<Run> {
-  const counts = sources.map(({ share }) => Math.round(share * size));
-  const starts = sources.map((source, index) => source.prepare(counts[index] ?? 0));
-  const cpuBefore = cpuMs(server.pid);
-  const timings = (await Promise.all(starts.map((start) => start()))).flatMap((read) => read());
-  const approvals = sources.reduce(
-    (sum, source, index) => sum + (source.opens ? (counts[index] ?? 0) / 2 : 0),
-    0,
-  );
-  const approvalShare = isSilent ? 0 : await checkLog(server, timings.length, approvals);
-
-  const first = timings.reduce((time, [start]) => Math.min(time, start), Infinity);
-  const last = timings.reduce((time, [start, ms]) => Math.max(time, start + ms), 0);
-  const seconds = (last - first) / 1000;
-  return {
-    seconds,
-    perSecond: size / seconds,
-    p99: quantile(
-      timings.map(([, ms]) => ms),
-      0.99,
-    ),
-    cpuMicroseconds: (1000 * (cpuMs(server.pid) - cpuBefore)) / size,
-    approvalShare,
-  };
+interface Entrant extends Contender {
+  readonly size: number;
+  readonly runs: Run[];
 }
 
 /** Gives the size of a run that lasts about `RUN_SECONDS`. */
 async function warmUp(contender: Contender): Promise<number> {
+  const hasApprovals = contender.sources.some(({ opens }) => opens);
   let size = BATCH;
-  for (let spent = 0; spent < WARM_UP_SECONDS;) {
+  for (let left = WARM_UP_SECONDS[hasApprovals ? "withApprovals" : "passing"]; left > 0;) {
     const { seconds, perSecond } = await run(contender, size);
     size = BATCH * Math.ceil((perSecond * RUN_SECONDS) / BATCH);
-    spent += seconds;
+    left -= seconds;
   }
   return size;
 }
 
-/** Runs the contenders by turns, prints their medians beside the first one's, and closes them. */
-export async function contest(bench: Bench, title: string, contenders: readonly Contender[]): Promise<void> {
-  const entrants = [];
-  for (const contender of contenders) {
-    // Describing the load has already made a call.
-    const samples = contender.isSilent ? 0 : contender.sources.filter(({ opens }) => !opens).length;
-    await contender.server.takeLog((lines) => count(lines, "event", "evaluate") >= samples);
-    entrants.push({ contender, size: bench.isSmoke ? BATCH : await warmUp(contender), runs: [] as Run[] });
+const medianOf = ({ runs }: Entrant, key: keyof Run): number => median(runs.map((each) => each[key]));
+
+function rowOf(entrant: Entrant, reference: Entrant): Row {
+  function compared(measure: (of: Entrant) => number): string {
+    const ratio = measure(entrant) / measure(reference);
+    return figure(measure(entrant)) + (entrant === reference ? "" : ` (${ratio.toFixed(2)}x)`);
+  }
+  const rates = entrant.runs.map(({ perSecond }) => perSecond);
+  const approvalShare = medianOf(entrant, "approvalShare");
+  return {
+    Server: entrant.name,
+    "Requests/s": compared((of) => medianOf(of, "perSecond")),
+    "Range of runs": `${figure(Math.min(...rates))} to ${figure(Math.max(...rates))}`,
+    "p99, ms": compared((of) => medianOf(of, "p99")),
+    "Peak memory, MiB": compared(({ server }) => memoryMib(server.pid, "VmHWM")),
+    "CPU/request, µs": medianOf(entrant, "cpuMicroseconds"),
+    ...(approvalShare > 0 && { "Open or spend": `${(100 * approvalShare).toFixed(1)}%` }),
+  };
+}
+
+/** Runs all the contenders by turns, prints each beside the first of its group, and closes them. */
+export async function contest(
+  bench: Bench,
+  title: string,
+  ...groups: (readonly Contender[])[]
+): Promise<void> {
+  const pairs: [entrant: Entrant, reference: Entrant][] = [];
+  for (const group of groups) {
+    let reference: Entrant | undefined;
+    for (const contender of group) {
+      // Each repeated call has been made once already, to see its reply.
+      const samples = contender.isSilent ? 0 : contender.sources.filter(({ opens }) => !opens).length;
+      await contender.server.takeLog((lines) => count(lines, "event", "evaluate") >= samples);
+      const entrant = { ...contender, size: bench.isSmoke ? BATCH : await warmUp(contender), runs: [] };
+      pairs.push([entrant, (reference ??= entrant)]);
+    }
   }
   for (let round = 0; round < bench.rounds; round++) {
-    for (const { contender, size, runs } of entrants) runs.push(await run(contender, size));
+    for (const [entrant] of pairs) entrant.runs.push(await run(entrant, entrant.size));
   }
-
-  const results = entrants.map(({ contender: { name, server }, runs }) => {
-    const of = (key: keyof Run): number => median(runs.map((each) => each[key]));
-    const rates = runs.map(({ perSecond }) => perSecond);
-    const range = `${figure(Math.min(...rates))} to ${figure(Math.max(...rates))}`;
-    return { name, of, range, rate: of("perSecond"), p99: of("p99"), peak: memoryMib(server.pid, "VmHWM") };
-  });
-  const hasApprovals = results.some(({ of }) => of("approvalShare") > 0);
-  const rows = results.map((result) => {
-    const compared = (key: "rate" | "p99" | "peak"): string =>
-      figure(result[key]) +
-      (result === results[0] ? "" : ` (${(result[key] / (results[0]?.[key] ?? NaN)).toFixed(2)}x)`);
-    return {
-      Server: result.name,
-      "Requests/s": compared("rate"),
-      "Range of runs": result.range,
-      "p99, ms": compared("p99"),
-      "Peak memory, MiB": compared("peak"),
-      "CPU/request, µs": result.of("cpuMicroseconds"),
-      ...(hasApprovals && { "Open or spend": `${(100 * result.of("approvalShare")).toFixed(1)}%` }),
-    };
-  });
-  printTable(title, rows);
-  await Promise.all(contenders.map(({ server }) => server.close()));
+  printTable(
+    title,
+    pairs.map((pair) => rowOf(...pair)),
+  );
+  await Promise.all(pairs.map(([{ server }]) => server.close()));
 }

@@ -5,18 +5,20 @@ import { type Oked, startOked } from "@oked-openshell/testkit/oked";
 import { createAuthority, createGatewayKey } from "@oked-openshell/testkit/supervisor";
 import type { Bench, Part } from "../bench.ts";
 import { liveEntries, openLive, turnOver } from "../load/approvals.ts";
-import { type Contender, contest } from "../load/contest.ts";
+import { contest } from "../load/contest.ts";
 import { repeat, type Repeated } from "../load/h2load.ts";
+import { type Contender, count } from "../load/run.ts";
 import { type Call, hookCall, plainEndpoint, SANDBOX_ID, unaryCall } from "../load/wire.ts";
-import { blob, comment, KIB, MIB, query, read } from "../requests.ts";
+import { blob, comment, gated, KIB, MIB, query, read } from "../requests.ts";
 import { type Server, startBaseline, startFloor, startOurs } from "../servers.ts";
 
 const PASSING: readonly Repeated[] = [
-  { call: unaryCall(read), share: 0.5, streams: 16 },
+  { call: unaryCall(read), share: 0.5, streams: 15 },
   { call: unaryCall(query), share: 0.25, streams: 8 },
   { call: unaryCall(comment(KIB)), share: 0.15, streams: 5 },
 ];
-const GATED = { share: 0.1, streams: 3 };
+/** A spend waits for the disk, so these need a little more than their share of the streams to keep pace. */
+const GATED = { share: 0.1, streams: 4 };
 
 const only = (call: Call): Repeated[] => [{ call, share: 1, streams: 32 }];
 
@@ -59,21 +61,24 @@ export const mix = withOked(async (bench, oked) => {
     return { name: `${name}, ${live.toLocaleString("en")} live`, server, sources: [...sources, approvals] };
   }
 
-  const contenders = [];
-  for (const live of [100, bench.isSmoke ? 150 : 10_000]) {
+  async function pairWith(live: number): Promise<Contender[]> {
     const ours = await startOurs(bench, oked);
     await openLive(plainEndpoint(ours.port), live);
-    await ours.takeLog((lines) => lines.filter(({ decision }) => decision === "approved").length === live);
-    contenders.push(
+    await ours.takeLog((lines) => count(lines, "decision", "approved") === live);
+    return [
       await withApprovals("Baseline", await startBaseline(bench, oked, liveEntries(live)), live),
       await withApprovals("Ours", ours, live),
-    );
+    ];
   }
-  const floorLoad = [...PASSING, { call: unaryCall(comment(KIB / 2)), ...GATED }];
-  await contest(bench, "An agent's mix", [
-    ...contenders,
-    await enter(bench, "Floor", await startFloor(bench), floorLoad),
-  ]);
+
+  const floorLoad = [...PASSING, { call: unaryCall(gated(1)), ...GATED }];
+  const floor = await enter(bench, "Floor", await startFloor(bench), floorLoad);
+  await contest(
+    bench,
+    "An agent's mix",
+    [...(await pairWith(100)), floor],
+    await pairWith(bench.isSmoke ? 150 : 10_000),
+  );
 });
 
 export const reads = againstReferences({ "Small reads": () => unaryCall(read) });
@@ -93,8 +98,8 @@ export const hook = againstReferences(
 );
 
 /** Rules of every sort, most of them on the load's own host, of which none matches. */
-function rulesOf(count: number): object[] {
-  return Array.from({ length: count }, (_, index) => {
+function rulesOf(length: number): object[] {
+  return Array.from({ length }, (_, index) => {
     const sorts = [
       { host: "api.github.com", path: `^/repos/acme/repo${index}/` },
       { operation: "github.issues.*", when: [{ field: "repo", op: "eq", value: `acme/repo${index}` }] },
