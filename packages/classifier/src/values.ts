@@ -66,10 +66,9 @@ export function bodyFields(content: Content): JsonObject {
 /** Adds the query's parameters as `?name`. */
 export function withQuery(fields: JsonObject, { query, params }: CanonicalRequest): JsonObject {
   if (query === "") return fields;
-  return {
-    ...fields,
-    ...Object.fromEntries(Object.entries(params).map(([name, value]) => [`?${name}`, value])),
-  };
+  const all = { ...fields };
+  for (const [name, value] of entriesOf(params)) all[`?${name}`] = value;
+  return all;
 }
 
 export function utf8(bytes: Uint8Array): string {

@@ -37,15 +37,13 @@ const URL_PASSWORD = /(:\/\/[^\s/:@]{0,256}:)[^\s/?#]{1,256}(?=@)/g;
 /** What a reader is meant to fill in: `$TOKEN`, `${TOKEN}`, `<password>`, `***`. */
 const STAND_IN = String.raw`(?:\$[A-Z_]{1,64}|\$?\{[\w.{}]{1,64}\}|<[\w-]{1,64}>|\*{1,64}|password)@`;
 /** Secrets that have no prefix of their own, where the label and the length together leave no doubt. */
-const SURELY_LABELLED = new RegExp(
-  [
-    String.raw`:\/\/[^\s/:@]{0,256}:(?!${STAND_IN})[^\s/?#]{1,256}@`,
-    String.raw`uthorization: (?:Bearer|Basic|token) (?=[\w.~+/-]{0,64}\d)[\w.~+/=-]{24}`,
-    String.raw`${AWS_SECRET_LABEL}[A-Za-z\d+/]{40}`,
-    String.raw`[?&]sig=[\w%+/]{32}`,
-    String.raw`hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/\w{20}`,
-  ].join("|"),
-);
+const SURELY_LABELLED = [
+  String.raw`:\/\/[^\s/:@]{0,256}:(?!${STAND_IN})[^\s/?#]{1,256}@`,
+  String.raw`uthorization: (?:Bearer|Basic|token) (?=[\w.~+/-]{0,64}\d)[\w.~+/=-]{24}`,
+  String.raw`${AWS_SECRET_LABEL}[A-Za-z\d+/]{40}`,
+  String.raw`[?&]sig=[\w%+/]{32}`,
+  String.raw`hooks\.slack\.com\/services\/\w{1,20}\/\w{1,20}\/\w{20}`,
+].map((source) => new RegExp(source));
 
 /** Shapes that are secret only by what precedes them: worth masking, too loose to stop a request. */
 const LABELLED = [
@@ -74,7 +72,7 @@ export function holdsPlaceholder(text: string | Uint8Array): boolean {
  */
 export function holdsCredential(text: string): boolean {
   if (TOKEN_START.test(text) && text.search(TOKEN) >= 0) return true;
-  return SURELY_LABELLED.test(text) || holdsPlaceholder(text);
+  return SURELY_LABELLED.some((shape) => shape.test(text)) || holdsPlaceholder(text);
 }
 
 /**
