@@ -65,6 +65,8 @@ export interface PushReport {
   readonly changesDotGithub: boolean | Unknown;
   /** Subjects of the commits in the pack, newest first. */
   readonly subjects: readonly string[];
+  /** Given when there are more commits than `subjects` lists. */
+  readonly commitCount?: number;
 }
 
 /** We tried and could not tell. `unknown` is our own sentence, fit for a card. */

@@ -139,6 +139,32 @@ async function startFeature() {
   await publish("HEAD:refs/heads/feature");
 }
 
+test("a branch off another takes four rounds on a cold cache, after main has changed its workflows", async () => {
+  await startFeature();
+  repo.commit({ branch: "main", files: { [CI]: "new" } });
+  await commit({ "two.txt": "2" });
+  const { answer, rounds } = await push("HEAD:stacked");
+  expect(answer).toMatchObject(clean("create"));
+  expect(rounds).toBeLessThanOrEqual(4);
+});
+
+test("a workflow edit is named as such when no release branches can be listed", async () => {
+  await clone();
+  await commit({ [CI]: "mine" });
+  github.fail(404, { when: ({ path }) => path.includes("matching-refs") });
+  expect((await push("HEAD:feature")).answer.changesDotGithub).toBe(true);
+});
+
+test("commits past those that are listed are counted", async () => {
+  await clone();
+  const next = "commit refs/heads/long\ncommitter A <a@example.com> 0 +0000\ndata 1\nx\n";
+  const importing = promisify(execFile)("git", ["fast-import"], { cwd: dir });
+  importing.child.stdin.end(`${next}from ${repo.tip("main")}\n${next.repeat(119)}`);
+  await importing;
+  const { answer } = await push("long");
+  expect([answer.subjects.length, answer.commitCount]).toEqual([100, 120]);
+});
+
 describe("an ordinary push is settled in at most three rounds on a cold cache", () => {
   async function expectQuick(pushing, expected) {
     const { answer, rounds } = await pushing;
@@ -271,7 +297,7 @@ describe("a push", () => {
     repo.setBranch("old", old);
     repo.commit({ branch: "main", files: { "unseen.txt": "1" } });
     const { answer } = await push(`${linear}:refs/heads/feature`);
-    expect(answer).toMatchObject({ changesDotGithub: true, subjects: ["Revert", "Change files"] });
+    expect(answer).toMatchObject({ changesDotGithub: true, subjects: ["Revert"] });
   });
 
   test("whose commit is a delta against one on GitHub is read", async () => {

@@ -3,7 +3,7 @@ import { Failure, toFailure, toUnknown } from "./failure.ts";
 import { subjectOf } from "./git/objects.ts";
 import type { Pack } from "./git/pack.ts";
 import { changesDotGithub, checkMerge, type GuardContext } from "./guard.ts";
-import { isAncestor, mayRepeatHistory, reaches } from "./history.ts";
+import { isAncestor, mayRepeatHistory, newestOnGithub, reaches } from "./history.ts";
 import { speculate } from "./memo.ts";
 import { isObjectId, objectId } from "./names.ts";
 import type { Remote } from "./remote.ts";
@@ -53,8 +53,22 @@ export async function inspectPush(
   const answers = await Promise.all([history().catch(toUnknown), guard().catch(toUnknown)]);
   // Commits that are deltas against GitHub's have come to light only now.
   const { commits } = await context.incoming.ancestry(to).catch(() => inPack);
-  const subjects = [...commits.keys()].slice(0, MAX_SUBJECTS).flatMap((id) => pack.peek(id, "commit") ?? []);
-  return { history: answers[0], changesDotGithub: answers[1], subjects: subjects.map(subjectOf) };
+  // git sends old history again with a new branch when it has not fetched main's tip, and a card should
+  // not list that. By now the guard has asked where it starts.
+  const newest =
+    !from && answers[1] === true
+      ? await newestOnGithub(to, context.incoming, context.remote).catch(() => [])
+      : [];
+  const old = new Set<string>(newest);
+  for (const id of old) for (const parent of commits.get(id)?.parents ?? []) old.add(parent);
+  const added = [...commits.keys()].filter((id) => !old.has(id));
+  const subjects = added.slice(0, MAX_SUBJECTS).flatMap((id) => pack.peek(id, "commit") ?? []);
+  return {
+    history: answers[0],
+    changesDotGithub: answers[1],
+    subjects: subjects.map(subjectOf),
+    ...(added.length > MAX_SUBJECTS && { commitCount: added.length }),
+  };
 }
 
 /** Git reads a short name as a tag, or as a ref such as `pull/1/head`, before it tries a branch. */

@@ -40,7 +40,9 @@ export interface Remote {
 
 const refSchema = z.object({ ref: z.string(), object: z.object({ sha: idSchema }) });
 const refsSchema = z.array(refSchema);
-const comparisonSchema = z.object({ merge_base_commit: z.object({ sha: idSchema }), behind_by: z.int() });
+const withId = z.object({ sha: idSchema });
+const comparisonSchema = z.object({ merge_base_commit: withId.loose(), behind_by: z.int() });
+const mergeBaseSchema = z.object({ commit: z.object({ tree: withId }), parents: z.array(withId) });
 
 const missing = missingOn(404);
 /** GitHub answers 422 when an id names an object of another type. */
@@ -66,7 +68,14 @@ export function createRemote(repo: string, ask: Ask, caches: Caches): Remote {
   async function fetchComparison(range: string): Promise<Comparison> {
     // The first page also carries the whole diff.
     const found = await get("compare", `compare/${range}?per_page=1&page=2`, comparisonSchema);
-    return { mergeBase: found.merge_base_commit.sha, behindBy: found.behind_by };
+    const mergeBase = found.merge_base_commit.sha;
+    // The guard would ask for this commit next, a round later.
+    const { data } = mergeBaseSchema.safeParse(found.merge_base_commit);
+    if (data) {
+      const parents = data.parents.map((parent) => parent.sha);
+      caches.commits.set(keyOf(mergeBase), { tree: data.commit.tree.sha, parents });
+    }
+    return { mergeBase, behindBy: found.behind_by };
   }
 
   return {
@@ -76,7 +85,7 @@ export function createRemote(repo: string, ask: Ask, caches: Caches): Remote {
     }),
     branches: memo(async (prefix) => {
       const start = prefix.split("/").map(encodeURIComponent).join("/");
-      const refs = await get("ref", `git/matching-refs/heads/${start}`, refsSchema);
+      const refs = (await get("ref", `git/matching-refs/heads/${start}`, refsSchema).catch(missing)) ?? [];
       return refs.map(({ ref, object }) => [ref.slice("refs/heads/".length), object.sha] as const);
     }),
     commit: memo((id) => caches.commits.load(keyOf(id), () => fetchCommit(id)).catch(missingObject)),

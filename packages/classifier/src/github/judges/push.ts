@@ -29,7 +29,8 @@ export function judgePush(command: { ref: string; from: string | null; to: strin
     checkDotGithub(call, report);
 
     const subjects = known(report)?.subjects ?? [];
-    const commits = subjects.length > 0 ? ` ${count(subjects.length, "commit")}` : "";
+    const total = known(report)?.commitCount ?? subjects.length;
+    const commits = total > 0 ? ` ${count(total, "commit")}` : "";
     const verb = history === "rewrite" ? "Force-push" : "Push";
     return {
       ...moving(finding),
