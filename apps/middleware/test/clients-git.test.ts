@@ -1,6 +1,5 @@
-import { startStack } from "@oked-openshell/testkit/stack";
 import { GENERATIONS } from "@oked-openshell/testkit/supervisor";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { sh, unasked, useStack, withYes } from "./agent/stack.ts";
 
 const CLONE = "git clone -q https://github.com/acme/web.git";
@@ -18,16 +17,16 @@ describe.each(GENERATIONS)("git on the %s hook", (generation) => {
 
   beforeAll(() => unasked(stack, () => sh(stack, CLONE)));
 
-  // The default waits are the point here, so a loaded machine gets more tries, each with a new server.
-  test("a new branch passes at its first try, on a cold cache and a slow GitHub", { retry: 3 }, async () => {
-    const cold = await startStack({ generation });
-    onTestFinished(() => cold.close());
-    await sh(cold, `${CLONE}; cd web; ${commit("first")}`);
-    cold.github.latencyMs = 150;
-    await unasked(cold, () => sh(cold, "git push origin HEAD:first", "web"));
-    await expect
-      .poll(() => cold.server.logs.findLast(({ event }) => event === "evaluate")?.tier)
-      .toBe("warning");
+  // No clock is read here: github-facts' own tests count the rounds in which these calls are made.
+  test("the first push, on a cold cache, passes at its first try and repeats no lookup", async () => {
+    await branch("first");
+    await passes("origin first");
+    const lookups = stack.github.requests
+      .map(({ path }) => path)
+      .filter((path) => path.startsWith("/repos/"));
+    expect(lookups).toContain("/repos/acme/web");
+    expect(lookups).toEqual([...new Set(lookups)]);
+    expect(lookups.length).toBeLessThanOrEqual(6);
   });
 
   test("a fast-forward passes; an amend, a rebase and a delete need a review", async () => {
