@@ -282,7 +282,7 @@ async function send(socket, { origin, proxy }, request, body) {
   if (request.headers["transfer-encoding"]) headers.push("Transfer-Encoding", "chunked");
   else if (!request.headers["content-length"] && !/^(GET|HEAD)$/.test(method))
     headers.push("Content-Length", "0");
-  const path = isProxied ? url : url.replace(/^http:\/\/[^/]*/, "");
+  const path = (isProxied ? origin.origin : "") + url.replace(/^http:\/\/[^/]*/, "");
   const upstream = http
     .request({ method, path, headers, createConnection: () => socket })
     .on("error", () => {});
@@ -490,7 +490,9 @@ async function startRelay(folder, overrides, maxWaitMs) {
   }
 
   const forGh = createServer(({ headers }) => {
-    const origin = new URL(`https://${headers.host}`);
+    // The socket does not tell the scheme. gh uses plain HTTP for its development host.
+    const isPlain = /(^|\.)github\.localhost$|:80$/i.test(headers.host ?? "");
+    const origin = new URL(`${isPlain ? "http" : "https"}://${headers.host}`);
     return { route: skipsProxy(origin) ? { origin, trust, proxy: undefined } : routeTo(origin) };
   });
   const proxy = createServer(

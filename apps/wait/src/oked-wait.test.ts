@@ -188,6 +188,14 @@ describe.concurrent("the command", () => {
     expect(readFileSync(join(home, ".git-credentials"), "utf8")).toMatch(/^https:.*@github.com\n$/);
   });
 
+  test.skipIf(!findTool("gh"))("gh waits over plain HTTP too", async (context) => {
+    const { wait, arrivals } = await start(context, [PENDING]);
+    const env = { GH_TOKEN: "token" };
+    const ran = await wait(["gh", "api", "-XPUT", "http://upstream.invalid:80/x"], { env });
+    expect(ran, ran.stderr).toMatchObject({ code: 0, stdout: "done" });
+    expect(arrivals).toMatchObject([{ url: "/x" }]);
+  });
+
   test.skipIf(!findTool("gh"))("gh keeps its settings and its login", async (context) => {
     const { wait, home, arrivals } = await start(context, [PENDING]);
     const folder = join(home, ".config/gh");
