@@ -11,7 +11,7 @@ export function decodeFields(text: string): JsonObject {
     if (Array.isArray(earlier)) earlier.push(value);
     else fields.set(name, earlier === undefined ? value : [earlier, value]);
   }
-  return Object.fromEntries([...fields]);
+  return Object.fromEntries(fields);
 }
 
 export function parseForm(text: string, reading: Reading): JsonObject {
