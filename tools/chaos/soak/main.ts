@@ -16,7 +16,8 @@ if (!(requests > 0)) throw new Error("--requests takes a number above 0.");
 const PARTS = new Map<string, () => Promise<boolean>>([
   ["memory", () => withRig((rig) => soakMemory(rig, requests))],
   ["neighbours", soakNeighbours],
-  ["bodies", () => withRig(soakBodies)],
+  ["bodies", () => withRig(soakBodies, [])],
+  ["bodies-with-rules", () => withRig(soakBodies)],
 ]);
 
 for (const name of positionals.length > 0 ? positionals : PARTS.keys()) {

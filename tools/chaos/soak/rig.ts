@@ -11,7 +11,7 @@ export interface Reading {
   readonly stallMs: number;
 }
 
-/** One built server on SQLite, with a read token and rules. */
+/** One built server on SQLite, with a read token and by default some rules. */
 export interface Rig extends Replica {
   readonly oked: Oked;
   /** Moves the clock of the server and of the approval service. */
@@ -39,12 +39,12 @@ export async function waitFor<T>(what: string, get: () => T): Promise<NonNullabl
   throw new Error(`Gave up waiting for ${what}.`);
 }
 
-export async function withRig<T>(use: (rig: Rig) => Promise<T>): Promise<T> {
+export async function withRig<T>(use: (rig: Rig) => Promise<T>, rules = RULES): Promise<T> {
   let offsetMs = 0;
   const oked = await startOked({ now: () => Date.now() + offsetMs });
   const github = await startGithub({ record: false });
   const replica = await startReplica(
-    { oked: { api_url: oked.url }, github: { api_url: github.url }, rules: RULES },
+    { oked: { api_url: oked.url }, github: { api_url: github.url }, rules },
     { OKED_API_KEY: oked.apiKey, OKED_GITHUB_READ_TOKEN: github.token, NODE_OPTIONS: "--expose-gc" },
   );
   const { server, stateFile } = replica;
