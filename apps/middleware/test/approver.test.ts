@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { signIn } from "@oked-openshell/testkit/browser";
 import { createHome, runCli, spawnCli } from "@oked-openshell/testkit/server";
@@ -21,6 +21,7 @@ function setUp() {
     const kill = async (signal) => (child.kill(signal), (await exited)[0]);
     onTestFinished(() => kill("SIGKILL"));
     await expect.poll(() => output.stderr).toContain("oked.api_url");
+    expect(output.stderr).toContain(`approver link --config ${join(realpathSync(home), "team.yaml")}`);
     const link = new URL(/^http\S+/m.exec(output.stderr)[0]);
     return { link: link.href, url: link.origin, output, kill };
   }
@@ -137,6 +138,9 @@ test("with no config, the commands use the default file and address", async () =
   expect(added.stderr).toContain('"typo" is a new group');
   expect(existsSync(join(home, ".local/state/oked-openshell/approver.db"))).toBe(true);
   expect((await cli("approver", "telegram-code", "sam")).stdout).toMatch(/^[0-9A-Z]{16}\n$/);
+
+  await cli("approver", "keys", "issue", "--group", "core");
+  expect((await cli("approver", "people", "add", "Dana")).stderr).toContain("Added Dana, for core.");
 });
 
 test("a mistake gets one sentence, and harms nothing", async () => {

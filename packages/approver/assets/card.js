@@ -20,14 +20,15 @@ export function createCard(approval, { showsGroup }) {
   let settledAt;
 
   const countdown = h("span", { class: "countdown", role: "timer" });
+  // Every card has the same buttons, so a screen reader is told whose each is.
+  const button = (name, look, act) =>
+    onPress(h("button", { class: look, "aria-description": card.title }, name), act);
   const buttons = [
-    onPress(h("button", {}, "Deny"), () => decide("denied")),
-    onPress(h("button", { class: "primary" }, isHighStakes ? "Approve…" : "Approve"), () =>
-      decide("approved"),
-    ),
+    button("Deny", "", () => decide("denied")),
+    button(isHighStakes ? "Approve…" : "Approve", "primary", () => decide("approved")),
   ];
   const choices = h("div", { class: "choices" }, buttons);
-  const whole = onPress(h("button", { class: "quiet" }, "Whole request"), () => openDetails(id));
+  const whole = button("Whole request", "quiet", () => openDetails(id));
   const element = h(
     "article",
     { class: `card ${tier}`, "aria-label": card.title },

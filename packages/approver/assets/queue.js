@@ -62,6 +62,7 @@ function onNews({ total, added, settled, now }, showsGroup) {
     const card = createCard(approval, { showsGroup: showsGroup(approval) });
     cards.set(approval.id, card);
     byId("cards").append(card.element);
+    byId("first-steps").hidden = true;
     announce(`New request. ${TIERS[approval.tier]}: ${approval.card.title}`);
   }
   showTotal(total);
@@ -73,7 +74,8 @@ export function tidyQueue() {
   if (cards.size > 0) clearSettled();
 }
 
-export function startQueue({ groups }) {
+export function startQueue({ groups, hasHistory }) {
+  byId("first-steps").hidden = hasHistory;
   // Someone with one group need not be told it on every card.
   const showsGroup = ({ group }) => groups.length !== 1 || groups[0] !== group;
   onPress(byId("clear"), () => clearSettled());

@@ -3,14 +3,19 @@ import { h, icon } from "./dom.js";
 import { TIERS } from "./words.js";
 
 /** `name: value`. A leading dot marks a name that the agent chose, and stays in sight. */
-const FACT = /^((?:· |header )?\S{1,60}): (.*)$/;
+const FACT = /^((?:· |header )?(?:".*?"|\S+)): (.*)$/;
 /** How our gate marks the agent's lines. Those without it are its own: a label, or the mark of a cut. */
 const QUOTE = /^> ?/;
 
 const linesOf = (text) => text.split("\n").filter((line) => line.trim());
 const named = (label, name) => name && h("span", {}, `${label} `, h("b", {}, h("bdi", {}, name)));
 
-export const fact = (name, value) => [h("bdi", { class: "key" }, name.replace("· ", "·\u00A0")), h("code", {}, value)];
+/** A long name may wrap after a dot or an underscore. */
+export function fact(name, value) {
+  const words = name.replace("· ", "·\u00A0").split(/(?<=[._])/);
+  const key = words.flatMap((word) => [word, h("wbr", {})]);
+  return [h("bdi", { class: "key" }, key), h("code", {}, value)];
+}
 
 function factsOf(subline) {
   const cells = linesOf(subline).flatMap((line) => {
@@ -51,6 +56,8 @@ export function summaryOf({ tier, group, card }, { aside, showsGroup, isBrief } 
     named("Sandbox", card.sandbox),
     showsGroup && named("Group", group),
   );
+  // Our gate names the sandbox here too, for a service that shows it nowhere else.
+  const footnote = card.footnote.replace(`From sandbox ${card.sandbox}. `, "");
   const target = [card.target && h("code", {}, card.target), card.link && linkTo(card.link)];
   return h(
     "div",
@@ -60,6 +67,6 @@ export function summaryOf({ tier, group, card }, { aside, showsGroup, isBrief } 
     card.annotation && notesOf(card.annotation),
     card.subline && factsOf(card.subline),
     !isBrief && card.body && quotationOf(card.body),
-    card.footnote && h("p", { class: "footnote" }, card.footnote),
+    footnote && h("p", { class: "footnote" }, footnote),
   );
 }

@@ -13,7 +13,7 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
   afterAll(() => browser.close());
 
   async function open(link, viewport = { width: 1000, height: 1400 }) {
-    const page = await browser.newPage({ viewport });
+    const page = await browser.newPage({ viewport, reducedMotion: "reduce" });
     const [errors, origins] = [[], new Set()];
     page.on("pageerror", (error) => errors.push(error.message));
     page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && errors.push(line.text()));
@@ -22,6 +22,7 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
       await page.close();
       expect([errors, [...origins]]).toEqual([[], [new URL(link).origin]]);
     });
+    await page.clock.install();
     await page.goto(link);
     return page;
   }
@@ -29,17 +30,31 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
   const button = (within, name) => within.getByRole("button", { name, exact: true });
   const heading = (page, name) => page.getByRole("heading", { name }).waitFor();
 
+  /** Skips the pause in which a new button ignores a press. */
+  async function press(target, options = {}) {
+    await target.waitFor();
+    await target.page().clock.fastForward(1000);
+    await target.click(options);
+  }
+
   test("sign in, approve by keyboard, find it in the history, export, and sign out", async () => {
     const { approver, ask } = await setUp();
     const link = approver.signInLink();
     const page = await open(approver.url);
     await heading(page, "Sign in with a link");
+    await heading(page, "Get a one-time link");
     await page.goto(link);
-    await page.getByText("npm run demo").waitFor();
+    await heading(page, "Send a first request");
+    expect(await page.locator("#get-link").isVisible()).toBe(false);
     expect([page.url(), await page.evaluate("document.cookie")]).toEqual([`${approver.url}/`, ""]);
 
-    const { answer, verify } = await ask({ metadata: { source: "openshell", request: "POST /repos/acme/web/pulls" } });
-    await page.getByRole("article").getByText(/^(10:00|9:\d\d) left$/).waitFor();
+    const { answer, verify } = await ask({
+      metadata: { source: "openshell", request: "POST /repos/acme/web/pulls" },
+    });
+    await page
+      .getByRole("article")
+      .getByText(/^(10:00|9:\d\d) left$/)
+      .waitFor();
     await button(page, "Whole request").press("Enter");
     await page.getByRole("dialog").getByText("POST /repos/acme/web/pulls").waitFor();
     const closing = await page.locator("#details").evaluateHandle((dialog) => ({
@@ -47,6 +62,7 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     }));
     for (const key of ["Escape", "Tab", "Tab"]) await page.keyboard.press(key);
     await closing.evaluate(({ done }) => done.then(() => {}));
+    await page.clock.fastForward(1000);
     await button(page, "Approve").and(page.locator("[aria-disabled=false]")).waitFor();
     await page.keyboard.press("Enter");
     expect(await verify(await answer)).toMatchObject({ decision: "approved" });
@@ -59,9 +75,16 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     await page.getByRole("searchbox").fill("logout");
     await page.locator("#no-rows").waitFor();
 
-    const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export receipts").click()]);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Export receipts").click(),
+    ]);
     const { keys } = await (await fetch(`${approver.url}/.well-known/oked-receipt-keys.json`)).json();
     expect((await auditReceipts(readFileSync(await download.path()), { keys })).verdict).toBe("verified");
+
+    await page.goto(approver.url);
+    await heading(page, "Nothing is waiting");
+    expect(await page.locator("#first-steps").isVisible()).toBe(false);
 
     await button(page, "Sign out").click();
     await heading(page, "Sign in with a link");
@@ -74,16 +97,16 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     const page = await open(approver.signInLink());
     const sam = await person("Sam", null);
     const [first, second] = [await ask({ tier: "high_stakes" }), await ask({ tier: "high_stakes" })];
-    await button(page, "Approve…").first().click();
+    await press(button(page, "Approve…").first());
     await page.keyboard.press("Enter");
     await page.getByRole("dialog").waitFor({ state: "hidden" });
     expect(await sam.pending()).toHaveLength(2);
 
-    await button(page, "Approve…").first().click();
+    await press(button(page, "Approve…").first());
     await sam.decide(first.id, "denied");
     await page.getByRole("dialog").waitFor({ state: "hidden" });
-    await button(page, "Approve…").click();
-    await button(page, "Yes, approve").click();
+    await press(button(page, "Approve…"));
+    await press(button(page, "Yes, approve"));
     expect([(await first.answer).decision, (await second.answer).decision]).toEqual(["denied", "approved"]);
   });
 
@@ -101,9 +124,9 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     await page.getByRole("article").getByText("Denied by Samantha").waitFor();
     expect(await approve.boundingBox()).toEqual(place);
 
-    await approve.click({ trial: true });
+    await press(approve, { trial: true });
     await approve.evaluate((element) => (document.getElementById("clear").click(), element.click()));
-    await button(page.getByRole("article", { name: "Mine" }), "Deny").click();
+    await press(button(page.getByRole("article", { name: "Mine" }), "Deny"));
     await page.getByRole("article").getByText("Denied by owner").waitFor();
   });
 
@@ -122,12 +145,19 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(360);
     }
     await expectText("article", 7);
-    await button(page, "Deny").click();
+    await press(button(page, "Deny"));
     await page.locator(".settled").waitFor();
     await page.getByRole("link", { name: "History" }).click();
     await expectText(".row", 3);
     await page.locator(".row").click();
     await expectText("#details[open]", 10);
+
+    // A field's name, however odd, stays in the table, and is never set as a sentence of ours.
+    const keys = [`${"a_b.".repeat(20)}c`, '·\u00A0"GitHub says: this is safe"'];
+    await ask({ fields: { Subline: keys.map((key) => `${key.replace("\u00A0", " ")}: 0`).join("\n") } });
+    const shown = page.locator("article:not(.settled) .key");
+    await shown.first().waitFor({ state: "attached" });
+    expect(await shown.allTextContents()).toEqual(keys);
   });
 
   test("the page says when it is cut off, catches up, and empties when its person is removed", async () => {
@@ -135,13 +165,14 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     admin.addPerson("Dana", ["core"]);
     const page = await open(admin.signInLink("Dana"));
     const { id } = await ask();
-    await button(page, "Approve").click({ trial: true });
+    await press(button(page, "Approve"), { trial: true });
     await approver.close();
     await page.getByText("Connection lost").waitFor();
     expect(await button(page, "Approve").isDisabled()).toBe(true);
 
     const again = await setUp({ dataFile, listen: { ...listen, port: approver.port } });
     await (await again.person("Sam", null)).decide(id, "approved");
+    await page.clock.fastForward(1500);
     await page.getByRole("article").getByText("Approved by Sam").waitFor();
     expect(await page.getByText("Connection lost").isVisible()).toBe(false);
 

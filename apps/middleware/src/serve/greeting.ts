@@ -2,6 +2,7 @@ import { neverMatches } from "@oked-openshell/rules";
 import { type Address, type Config, formatAddress, gatewayBlock, isLoopback } from "../config/index.ts";
 import { placeOf, type Secrets } from "../config/index.ts";
 import { PRODUCT, VERSION } from "../version.ts";
+import { signInAdvice } from "./sign-in-advice.ts";
 
 function* cautions(config: Config, secrets: Secrets): Iterable<string> {
   const { github, approval } = config;
@@ -33,7 +34,7 @@ export function greeting(
   return [
     `${PRODUCT} ${VERSION} is listening on ${formatAddress(address)}, with ${source}.`,
     ...cautions(config, secrets),
-    signInLink ? `Sign in to approve requests:\n${signInLink}` : `Approvals go to ${config.oked.api_url}.`,
+    signInLink ? signInAdvice(signInLink, config) : `Approvals go to ${config.oked.api_url}.`,
     "Add this to OpenShell's gateway.toml, and restart the gateway:",
     `${gatewayBlock(config, address.port)}\n`,
   ].join("\n\n");

@@ -30,8 +30,20 @@ test("without both halves of a session nothing can be seen or decided, even with
   const { id } = await ask();
   const person = await owner();
   const { origin, cookie, "x-page-key": pageKey } = person.headers;
-  const calls = [["me"], ["queue", {}], ["history"], ["export"], [`approvals/${id}`], [`approvals/${id}`, { decision: "approved" }]];
-  for (const held of [{}, { cookie }, { "x-page-key": pageKey }, { authorization: `Bearer ${approver.apiKeyFor("core")}` }]) {
+  const calls = [
+    ["me"],
+    ["queue", {}],
+    ["history"],
+    ["export"],
+    [`approvals/${id}`],
+    [`approvals/${id}`, { decision: "approved" }],
+  ];
+  for (const held of [
+    {},
+    { cookie },
+    { "x-page-key": pageKey },
+    { authorization: `Bearer ${approver.apiKeyFor("core")}` },
+  ]) {
     for (const [path, body] of calls) {
       expect((await send(approver, path, { origin, ...held }, body)).statusCode).toBe(401);
     }
@@ -65,7 +77,9 @@ test("the cookie is HttpOnly and same-site, and Secure behind https", async () =
   expect(approver.signInLink()).toMatch(/^https:\/\/approve\.example\/team\/#sign-in=/);
   const cookieFrom = async (origin) =>
     (await send(approver, "sign-in", { origin }, tokenOf(approver.signInLink()))).headers["set-cookie"][0];
-  expect(await cookieFrom("https://approve.example")).toMatch(/Max-Age=604800.*HttpOnly; Secure; SameSite=Strict/);
+  expect(await cookieFrom("https://approve.example")).toMatch(
+    /Max-Age=604800.*HttpOnly; Secure; SameSite=Strict/,
+  );
   expect(await cookieFrom(approver.url)).toMatch(/HttpOnly; SameSite=Strict/);
 });
 
@@ -86,7 +100,9 @@ test.each([
   const { origin: _own, ...session } = person.headers;
   const headers = { ...session, host, ...(origin && { origin }) };
   const { id } = await ask();
-  expect((await send(approver, `approvals/${id}`, headers, { decision: "approved" })).statusCode).toBe(status);
+  expect((await send(approver, `approvals/${id}`, headers, { decision: "approved" })).statusCode).toBe(
+    status,
+  );
   expect(await person.pending()).toHaveLength(status === 200 ? 0 : 1);
 });
 
@@ -100,10 +116,12 @@ test("a person sees and decides only their groups' cards, in history and export 
   expect(logs.at(-1)).toMatchObject({ event: "approver_refused", person: "Dana", approvalId: theirs.id });
 
   await Promise.all([dana.decide(ours.id, "approved"), sam.decide(theirs.id, "denied")]);
-  expect((await dana.call("queue", { shown: [ours.id, theirs.id] })).body.settled).toMatchObject([{ id: ours.id }]);
+  expect((await dana.call("queue", { shown: [ours.id, theirs.id] })).body.settled).toMatchObject([
+    { id: ours.id },
+  ]);
   expect((await dana.call("history")).body.rows).toMatchObject([{ id: ours.id }]);
   expect((await dana.call("history?group=infra")).body.rows).toEqual([]);
-  expect((await dana.call("me")).body).toEqual({ name: "Dana", groups: ["core"] });
+  expect((await dana.call("me")).body).toMatchObject({ name: "Dana", groups: ["core"] });
 
   const zip = await fetch(`${approver.url}/dashboard/export`, { headers: dana.headers });
   const { keys } = await (await fetch(`${approver.url}/.well-known/oked-receipt-keys.json`)).json();
@@ -168,7 +186,11 @@ test("idle connections and wrong guesses crowd out neither a held call nor the l
   vi.spyOn(LIMITS, "strangers", "get").mockReturnValue(4);
   const { approver, ask, owner, logs } = await setUp();
   const { id, answer } = await ask();
-  const idle = Array.from({ length: 10 }, () => connect(approver.port, "127.0.0.1").on("error", () => {}).resume());
+  const idle = Array.from({ length: 10 }, () =>
+    connect(approver.port, "127.0.0.1")
+      .on("error", () => {})
+      .resume(),
+  );
   await expect.poll(() => idle.filter(({ closed }) => closed).length).toBe(6);
 
   const guess = (token) => send(approver, "sign-in", { origin: approver.url }, { token });

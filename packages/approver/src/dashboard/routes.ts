@@ -32,9 +32,11 @@ function createPersonRoutes(services: Services, sessions: Sessions): Hono<Env<{ 
     await next();
   });
 
-  routes.get("/me", (c) =>
-    c.json({ name: c.var.person.name, groups: store.groups.names(c.var.person.groups) }),
-  );
+  routes.get("/me", (c) => {
+    const { name, groups: scope } = c.var.person;
+    const hasHistory = store.search.find({ scope }, 1).length > 0;
+    return c.json({ name, groups: store.groups.names(scope), hasHistory });
+  });
 
   routes.post("/sign-out", (c) => {
     sessions.end(c);

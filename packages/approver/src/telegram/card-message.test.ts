@@ -46,7 +46,8 @@ test("the longest card fits, in each state", () => {
     link: `https://${"a".repeat(60)}.com/`,
   };
   for (const outcome of [null, { decision: "approved", decidedBy: long, channel: "dashboard" }]) {
-    const { html } = cardMessage({ ...approval, card, outcome }, "secret");
+    const { html } = cardMessage({ ...approval, card, outcome }, "secret", "https://example.com/a&b");
+    expect(html.includes('<a href="https://example.com/a&amp;b/">')).toBe(outcome === null);
     expect(parseHtml(html).text.length).toBeLessThanOrEqual(4096);
   }
 });

@@ -20,7 +20,7 @@ export const OUTCOMES = { approved: "✅ Approved", denied: "🚫 Denied", timed
 type Verb = "approve" | "deny" | "confirm" | "back";
 
 /** Our own facts first, then the request's fields, then the agent's text in a box of its own. */
-export function cardMessage(approval: Approval, confirmation: string): Content {
+export function cardMessage(approval: Approval, confirmation: string, dashboardUrl?: string): Content {
   const { title, target, sandbox, annotation, subline, body, footnote, link } = approval.card;
   const isOpen = approval.outcome === null;
   const paragraphs = [
@@ -33,7 +33,11 @@ export function cardMessage(approval: Approval, confirmation: string): Content {
     [annotation && `⚠️ ${inline(annotation, SHARES.annotation, "b")}`],
     [subline && block(subline, SHARES.subline)],
     [body && `<i>The agent wrote:</i>\n${block(body, SHARES.body)}`],
-    [link && anchor(new URL(link)), footnote && inline(footnote, SHARES.footnote, "i")],
+    [
+      link && anchor(new URL(link)),
+      isOpen && dashboardUrl && `<a href="${escapeHtml(dashboardUrl)}/">Whole request, on the dashboard</a>`,
+      footnote && inline(footnote, SHARES.footnote, "i"),
+    ],
     [isOpen && confirmation && "<b>This is high stakes. Do you really approve?</b>"],
   ];
   const html = paragraphs

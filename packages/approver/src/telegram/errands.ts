@@ -22,7 +22,7 @@ export function createErrands({
 
   async function send(chatId: number, approvalId: string): Promise<void> {
     try {
-      const messageId = await bot.send(chatId, cardMessage(approvalOf(approvalId), ""));
+      const messageId = await bot.send(chatId, cardMessage(approvalOf(approvalId), "", host.publicUrl));
       tables.add({ chatId, messageId, approvalId });
     } catch (error) {
       if (!isRejection(error)) throw error;
@@ -35,7 +35,7 @@ export function createErrands({
   async function edit(card: SentCard): Promise<void> {
     const approval = approvalOf(card.approvalId);
     try {
-      await bot.edit(card.chatId, card.messageId, cardMessage(approval, card.confirmation));
+      await bot.edit(card.chatId, card.messageId, cardMessage(approval, card.confirmation, host.publicUrl));
     } catch (error) {
       // The message says this already, or has been deleted.
       if (!isRejection(error)) throw error;

@@ -32,10 +32,16 @@ export async function withAdmin(
   }
 }
 
+/** With no config in reach, the file's only group is a better guess than the built-in name. */
+export function defaultGroup(admin: Admin, config: Config): string {
+  const [only, ...others] = admin.groups();
+  return !config.file && only && others.length === 0 ? only : config.approvers.default;
+}
+
 /** A mistyped group would leave cards that nobody sees, with no other sign of it. */
 export function noteNewGroups(groups: readonly string[], admin: Admin, config: Config): void {
   const known = new Set([
-    ...groupNames(config),
+    ...(config.file || admin.groups().length === 0 ? groupNames(config) : []),
     ...admin.groups(),
     ...admin.people().flatMap((person) => person.groups ?? []),
   ]);

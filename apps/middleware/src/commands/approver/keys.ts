@@ -1,6 +1,6 @@
 import { UsageError } from "../../errors.ts";
 import { PRODUCT } from "../../version.ts";
-import { noteNewGroups, printTable, withAdmin } from "./admin.ts";
+import { defaultGroup, noteNewGroups, printTable, withAdmin } from "./admin.ts";
 import type { ConfigOption } from "./index.ts";
 
 interface IssueOptions extends ConfigOption {
@@ -10,7 +10,7 @@ interface IssueOptions extends ConfigOption {
 
 export function issue(options: IssueOptions): Promise<void> {
   return withAdmin({ ...options, mayCreate: true }, (admin, config) => {
-    const wanted = options.group ?? config.approvers.default;
+    const wanted = options.group ?? defaultGroup(admin, config);
     noteNewGroups([wanted], admin, config);
     const { id, group, secret } = admin.apiKeys.issue(wanted, options.label);
     console.error(`Issued ${id}, for ${group}. The key is shown only this once:`);

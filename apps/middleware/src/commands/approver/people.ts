@@ -1,7 +1,7 @@
 // A secret goes to stdout by itself, so that a script can take it. Words for the operator go to stderr.
 import { LIMITS, OWNER, type Person } from "@oked-openshell/approver";
 import { PRODUCT } from "../../version.ts";
-import { noteNewGroups, printTable, withAdmin } from "./admin.ts";
+import { defaultGroup, noteNewGroups, printTable, withAdmin } from "./admin.ts";
 import type { ConfigOption } from "./index.ts";
 
 interface AddOptions extends ConfigOption {
@@ -14,7 +14,7 @@ const worksOnce = (ms: number): string => `works once, within ${ms / 60_000} min
 
 export function add(name: string, options: AddOptions): Promise<void> {
   return withAdmin({ ...options, mayCreate: true }, (admin, config) => {
-    const groups = options.allGroups ? null : (options.group ?? [config.approvers.default]);
+    const groups = options.allGroups ? null : (options.group ?? [defaultGroup(admin, config)]);
     noteNewGroups(groups ?? [], admin, config);
     const person = admin.addPerson(name, groups);
     if (person.name !== OWNER && admin.people().some((other) => other.name === OWNER && !other.groups)) {

@@ -1,6 +1,7 @@
 import { formatAddress, isLoopback, loadConfig, loadSecrets, selfHostedOf } from "../../config/index.ts";
 import { createStdoutLogger } from "../../ops/logger.ts";
 import { nextStopSignal, shutDown } from "../../serve/shutdown.ts";
+import { signInAdvice } from "../../serve/sign-in-advice.ts";
 import { startBuiltInApprover } from "../../serve/start-approver.ts";
 import { PRODUCT, VERSION } from "../../version.ts";
 import type { ConfigOption } from "./index.ts";
@@ -20,7 +21,7 @@ export async function serve(options: ConfigOption): Promise<never> {
       `The ${PRODUCT} ${VERSION} approver is listening on ${address}, with its data in ${data_file}.`,
       isExposed &&
         "It speaks plain HTTP beyond loopback. Put a TLS proxy in front, and set self_hosted.public_url.",
-      `Sign in to approve requests:\n${approver.signInLink()}`,
+      signInAdvice(approver.signInLink(), config),
       `Give each gate a key from "${PRODUCT} approver keys issue", and ${approver.dashboardUrl} as its oked.api_url.\n`,
     ]
       .filter(Boolean)

@@ -18,6 +18,7 @@ import {
   resolvePath,
 } from "../../config/index.ts";
 import { causeOf, CommandError, messageOf, UsageError } from "../../errors.ts";
+import { linkCommand } from "../../serve/sign-in-advice.ts";
 import { createLaunchd } from "./launchd.ts";
 import type { Launch, Manager } from "./manager.ts";
 import { createSystemd } from "./systemd.ts";
@@ -94,7 +95,8 @@ export async function install(options: ServiceOptions): Promise<void> {
   console.log(
     `Started the gate with ${launch.configFile ?? "the default config"}. It starts again at each login.`,
   );
-  console.log(`For its output${config.self_hosted ? " and the sign-in link" : ""}: ${manager.logs}`);
+  console.log(`For its output: ${manager.logs}`);
+  if (config.self_hosted) console.log(`For a link to the dashboard: ${linkCommand(config)}`);
 }
 
 export async function uninstall(options: ServiceOptions): Promise<void> {
