@@ -1,18 +1,21 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createHome, runCli, startServer } from "@oked-openshell/testkit/server";
 import { expect, onTestFinished, test } from "vitest";
 import { version } from "../../../package.json";
 
-const BIN = join(import.meta.dirname, "../bin/oked-openshell.js");
+const ROOT = join(import.meta.dirname, "../../..");
 const ONE_SENTENCE = /^[^\n]+\.\n$/;
 
 function folderWith(files: Record<string, string>) {
   const folder = createHome();
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text, { mode: 0o755 });
+  }
   return folder;
 }
 
@@ -30,7 +33,7 @@ test("--version and --help", async () => {
   expect(await runCli(["--version"])).toEqual({ code: 0, stdout: `${version}\n`, stderr: "" });
   expect(await runCli(["--help"])).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining("serve [file]"),
+    stdout: expect.stringContaining("serve [options] [file]"),
   });
 });
 
@@ -45,11 +48,29 @@ test("a mistyped command or option exits 2 with advice", async () => {
   });
 });
 
+function runOnOldNode(files = {}) {
+  const cwd = folderWith({
+    "old.cjs": 'Object.defineProperty(process.versions, "node", { value: "22.18.0" });',
+    ...files,
+  });
+  for (const path of ["apps/middleware/bin", "scripts", "package.json"])
+    cpSync(join(ROOT, path), join(cwd, path), { recursive: true });
+  const args = ["-r", "./old.cjs", "apps/middleware/bin/oked-openshell.js", "--help"];
+  return spawnSync(process.execPath, args, { cwd, encoding: "utf8" });
+}
+
 test("an old Node is told which it needs", () => {
-  const pretend = `Object.defineProperty(process.versions, "node", { value: "22.18.0" }); require(${JSON.stringify(BIN)})`;
-  expect(spawnSync(process.execPath, ["-e", pretend], { encoding: "utf8" })).toMatchObject({
+  expect(runOnOldNode()).toMatchObject({
     status: 1,
     stderr: "oked-openshell needs Node 22.19 or newer, and this is Node 22.18.0.\n",
+  });
+});
+
+test("in a clone, an old Node hands over to the one that was fetched", () => {
+  const fetched = { ".node/bin-folder": "bin", ".node/bin/node": '#!/bin/sh\necho "$@"; exit 7' };
+  expect(runOnOldNode(fetched)).toMatchObject({
+    status: 7,
+    stdout: expect.stringMatching(/bin\/oked-openshell.js --help\n$/),
   });
 });
 
@@ -61,6 +82,8 @@ test("the config is the argument, else the variable, else the file in this folde
   });
   const env = { OKED_OPENSHELL_CONFIG: "b.yaml" };
   expect((await runCli(["a.yaml"], { cwd, env })).stderr).toMatch(/^a.yaml:1/);
+  expect((await runCli(["--config", "a.yaml"], { cwd, env })).stderr).toMatch(/^a.yaml:1/);
+  expect((await runCli(["--config", "a.yaml", "doctor"], { cwd })).stderr).toMatch(/goes before --config/);
   expect((await runCli(["serve"], { cwd, env })).stderr).toMatch(/^b.yaml:1/);
   expect(await runCli([], { cwd })).toEqual({
     code: 2,

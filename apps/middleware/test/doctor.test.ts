@@ -144,7 +144,7 @@ describe("doctor", () => {
     expect(good).toMatchObject({
       code: 0,
       codes: [],
-      notes: [expect.stringContaining("accepts"), expect.stringContaining("accepts")],
+      notes: ["accepts", "accepts", "No policy was checked"].map((text) => expect.stringContaining(text)),
     });
     const bad = await tryWith("wrong-key", "wrong-token");
     expect(bad.codes).toEqual(["approval_key_rejected", "github_token_rejected"]);

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { registerApprover } from "./approver/index.ts";
 import { registerDoctor } from "./doctor/index.ts";
-import { registerInit } from "./init/index.ts";
 import { registerExplain } from "./explain/index.ts";
 import { registerExport } from "./export/index.ts";
+import { registerInit } from "./init/index.ts";
 import { registerServe } from "./serve.ts";
 import { registerService } from "./service/index.ts";
 import { registerSetupAgent } from "./setup-agent/index.ts";

@@ -2,7 +2,7 @@ export { type Address, formatAddress, isLoopback } from "./address.ts";
 export { ConfigError } from "./faults.ts";
 export { readText, resolvePath } from "./files.ts";
 export { audienceOf, gatewayBlock, MAX_PAYLOAD_BYTES } from "./gateway-block.ts";
-export { loadConfig, parseConfig } from "./load.ts";
+export { findConfigFile, loadConfig, parseConfig } from "./load.ts";
 export {
   approverOptions,
   classifyOptions,

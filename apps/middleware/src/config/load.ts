@@ -18,15 +18,19 @@ export function parseConfig(source: string, file: string): Config {
   return { ...result.data, file, lineOf };
 }
 
+/** The config that applies when none is named: `$OKED_OPENSHELL_CONFIG`, else `./oked-openshell.yaml`. */
+export function findConfigFile(): string | undefined {
+  return process.env["OKED_OPENSHELL_CONFIG"] || (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
+}
+
 /**
- * Loads `path`, else `$OKED_OPENSHELL_CONFIG`, else `./oked-openshell.yaml`, else the defaults with the
- * built-in approver. It reads no secret, and does not check that the files which the config names exist.
+ * With no file, gives the defaults with the built-in approver.
+ * It reads no secret, and does not check that the files which the config names exist.
  *
  * @example
  * const options = classifyOptions(loadConfig("oked-openshell.yaml"));
  */
-export function loadConfig(path?: string): Config {
-  const file = path ?? (process.env["OKED_OPENSHELL_CONFIG"] || (existsSync(DEFAULT_FILE) && DEFAULT_FILE));
-  if (file === false) return { ...createSchema(".").parse(WITHOUT_A_FILE), file: undefined, lineOf: () => 1 };
+export function loadConfig(file = findConfigFile()): Config {
+  if (file === undefined) return { ...createSchema(".").parse(WITHOUT_A_FILE), file, lineOf: () => 1 };
   return parseConfig(readText(resolvePath(file), "the config file"), file);
 }

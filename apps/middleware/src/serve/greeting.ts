@@ -1,6 +1,13 @@
 import { neverMatches } from "@oked-openshell/rules";
-import { type Address, type Config, formatAddress, gatewayBlock, isLoopback } from "../config/index.ts";
-import { placeOf, type Secrets } from "../config/index.ts";
+import {
+  type Address,
+  type Config,
+  formatAddress,
+  gatewayBlock,
+  isLoopback,
+  placeOf,
+  type Secrets,
+} from "../config/index.ts";
 import { PRODUCT, VERSION } from "../version.ts";
 import { signInAdvice } from "./sign-in-advice.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { checkSetup, inOrder, type Source } from "@oked-openshell/policy-check";
-import { readText, resolvePath } from "../../config/index.ts";
+import { findConfigFile, readText, resolvePath } from "../../config/index.ts";
 import { UsageError } from "../../errors.ts";
 import { FILES } from "../init/templates.ts";
 import { checkConfig, gateOf, readConfig } from "./config.ts";
@@ -18,6 +18,10 @@ export interface DoctorOptions {
   readonly json?: boolean;
 }
 
+/** A clean report would otherwise read as "the sandbox is gated". */
+const NO_POLICY =
+  "No policy was checked, and the gate sees only what a policy sends it: add --sandbox or --policy.";
+
 function read(file: string, what: string): Source {
   return { file, text: readText(resolvePath(file), what) };
 }
@@ -25,7 +29,7 @@ function read(file: string, what: string): Source {
 /** With nothing named, the config that `serve` would use. */
 function configFileOf({ policy, sandbox, gateway, config }: DoctorOptions): string | undefined {
   if ((policy ?? sandbox ?? gateway ?? config) !== undefined) return config;
-  const file = process.env["OKED_OPENSHELL_CONFIG"] || (existsSync(FILES.config) && FILES.config);
+  const file = findConfigFile();
   if (file) return file;
   throw new UsageError("There is nothing to check. Give --policy, --sandbox, --gateway or --config.");
 }
@@ -57,7 +61,8 @@ async function examine(options: DoctorOptions): Promise<Report> {
     ...(tried?.findings ?? []),
   ]);
   const files = [policy, ...profiles, effective, gateway].flatMap((source) => source?.file ?? []);
-  return { findings, checked: configFile ? [...files, configFile] : files, notes: tried?.notes ?? [] };
+  const notes = [...(tried?.notes ?? []), ...((policy ?? effective) ? [] : [NO_POLICY])];
+  return { findings, checked: configFile ? [...files, configFile] : files, notes };
 }
 
 /** Prints the findings, and returns the exit status. */

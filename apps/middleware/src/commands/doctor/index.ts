@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { collect } from "../options.ts";
 import type { DoctorOptions } from "./doctor.ts";
 
 export function registerDoctor(program: Command): void {
@@ -12,7 +13,7 @@ export function registerDoctor(program: Command): void {
     .option(
       "--profile <file>",
       "a provider profile that goes with --policy; else provider-profile.yaml beside it (may be repeated)",
-      (file: string, files: string[] | undefined) => [...(files ?? []), file],
+      collect,
     )
     .option("--json", "print the findings as JSON")
     .addHelpText("after", "\nExits 1 if there is an error, and 0 if there are only warnings.")

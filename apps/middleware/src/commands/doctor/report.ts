@@ -1,5 +1,9 @@
 import { styleText } from "node:util";
 import type { Finding, Severity } from "@oked-openshell/policy-check";
+import { plural, printable } from "../text.ts";
+
+/** A finding, or a sentence on what went well. */
+export type Outcome = Finding | string;
 
 export interface Report {
   readonly findings: readonly Finding[];
@@ -17,26 +21,18 @@ export function toJson(report: Report): string {
   return JSON.stringify({ ok: errors === 0, errors, warnings, ...report }, null, 2);
 }
 
-/** An agent can propose policy rules, so their text must not move the cursor or forge a line. */
-function plain(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`,
-  );
-}
-
 function formatFinding({ code, severity, file, line, rule, ruleName, consequence, fix }: Finding): string {
   const kind = styleText(severity === "error" ? "red" : "yellow", `${severity} ${code}`);
   const names = [rule, ruleName].filter(Boolean).join(", named ");
-  const head = `${plain(file)}:${line}: ${kind}${names && ` (${plain(names)})`}`;
-  return `${head}\n  ${plain(consequence)}\n  Fix: ${plain(fix)}\n`;
+  const head = `${printable(file)}:${line}: ${kind}${names && ` (${printable(names)})`}`;
+  return `${head}\n  ${printable(consequence)}\n  Fix: ${printable(fix)}\n`;
 }
 
 export function formatReport(report: Report): string {
   const counts = (["error", "warning"] as const).map((severity) => {
     const count = countOf(report, severity);
-    return `${count || "no"} ${severity}${count === 1 ? "" : "s"}`;
+    return count === 0 ? `no ${severity}s` : plural(count, severity);
   });
-  const summary = `Checked ${plain(report.checked.join(", "))}: ${counts.join(", ")}.`;
-  return [...report.findings.map(formatFinding), ...report.notes.map(plain), summary].join("\n");
+  const summary = `Checked ${printable(report.checked.join(", "))}: ${counts.join(", ")}.`;
+  return [...report.findings.map(formatFinding), ...report.notes.map(printable), summary].join("\n");
 }

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
+import { collect, CONFIG_OPTION, type ConfigOption } from "../options.ts";
 import type { CurlFlags, DataFlag } from "./curl.ts";
 
-export interface ExplainFlags extends CurlFlags {
-  readonly config?: string;
+export interface ExplainFlags extends CurlFlags, ConfigOption {
   readonly defaultBranch?: string;
   readonly url?: readonly string[];
   readonly cases?: string;
@@ -32,19 +32,18 @@ export function registerExplain(program: Command): void {
   // curl joins the pieces of a body in the order given, whichever flag gave them.
   const pieces: DataFlag[] = [];
   const piece = (flag: DataFlag["flag"]) => (value: string) => void pieces.push({ flag, value });
-  const repeat = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
   const command = program
     .command("explain")
     .description("show what the gate would do with a request, written in curl's flags")
     .argument("[url...]", "the request's URL")
     .usage("[options] URL")
-    .option("--config <file>", "the config whose rules apply")
+    .option(...CONFIG_OPTION)
     .option("--default-branch <name>", "the repository's default branch (default: the config's, else main)")
     .option("--cases <file>", "check a file of requests with expected tiers; exit 1 on a miss")
     .option("--json", "print JSON (unlike curl's --json, it takes no body)")
     .option("-X, --request <method>", "the method")
-    .option("-H, --header <header>", "a header, as 'Name: value'", repeat)
+    .option("-H, --header <header>", "a header, as 'Name: value'", collect)
     .option(
       "-d, --data <data>",
       "the body, or @file, or @- for stdin; also --data-raw, -binary, -urlencode",
@@ -54,7 +53,7 @@ export function registerExplain(program: Command): void {
     .option("-T, --upload-file <file>", "PUT a file")
     .option("-G, --get", "send the data as the query")
     .option("-I, --head", "use the method HEAD")
-    .option("--url <url>", "the URL, as an option", repeat)
+    .option("--url <url>", "the URL, as an option", collect)
     .addHelpText("after", EXAMPLES)
     .action(async (words: string[], flags: ExplainFlags) => {
       const { explain } = await import("./run.ts");

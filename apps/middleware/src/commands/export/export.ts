@@ -3,7 +3,8 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { resolvePath } from "../../config/index.ts";
 import { causeOf, codeOf, CommandError, UsageError } from "../../errors.ts";
 import { withAdmin } from "../approver/admin.ts";
-import type { ConfigOption } from "../approver/index.ts";
+import type { ConfigOption } from "../options.ts";
+import { plural } from "../text.ts";
 
 export interface ExportOptions extends ConfigOption {
   readonly group?: readonly string[];
@@ -27,6 +28,6 @@ export function exportReceipts(file: string, options: ExportOptions): Promise<vo
       const cause = codeOf(error) === "ENOENT" ? "its folder does not exist" : causeOf(error);
       throw new CommandError(`Cannot write ${file}: ${cause}.`);
     }
-    console.error(`Wrote ${receipts} receipt${receipts === 1 ? "" : "s"} to ${file}.`);
+    console.error(`Wrote ${plural(receipts, "receipt")} to ${file}.`);
   });
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { collect, CONFIG_OPTION } from "../approver/index.ts";
+import { collect, CONFIG_OPTION } from "../options.ts";
 import type { ExportOptions } from "./export.ts";
 
 export function registerExport(program: Command): void {

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
+import { CONFIG_OPTION } from "../options.ts";
 import type { ServiceOptions } from "./service.ts";
-
-const CONFIG_HELP = "config file; else $OKED_OPENSHELL_CONFIG, ./oked-openshell.yaml or the defaults";
 
 function managerOption(): Option {
   return new Option("--manager <name>", "the service manager")
@@ -14,7 +13,7 @@ export function registerService(program: Command): void {
   service
     .command("install")
     .description("install and start a systemd user unit or a launchd agent")
-    .option("--config <file>", CONFIG_HELP)
+    .option(...CONFIG_OPTION)
     .option("--print", "print the unit or the agent, and change nothing")
     .addOption(managerOption())
     .action(async (options: ServiceOptions) => (await import("./service.ts")).install(options));
@@ -24,8 +23,8 @@ export function registerService(program: Command): void {
     .addOption(managerOption())
     .action(async (options: ServiceOptions) => (await import("./service.ts")).uninstall(options));
   service
-    .command("wait")
+    .command("wait", { hidden: true })
     .description("wait until the gate listens, as the unit does before it lets the gateway start")
-    .option("--config <file>", CONFIG_HELP)
+    .option(...CONFIG_OPTION)
     .action(async ({ config }: ServiceOptions) => (await import("./wait.ts")).waitForGate(config));
 }

@@ -1,4 +1,5 @@
 import type { Audit, ChainSummary, ReceiptBody, Signer } from "@oked-openshell/client";
+import { plural, printable } from "../text.ts";
 
 /** Of chains, and of faults. */
 const MAX_ROWS = 20;
@@ -21,20 +22,20 @@ export function formatAudit(audit: Audit): string {
     ...rows(faults, ({ code, where, message }) => `${code}: ${where}: ${message}`),
     ...conclude(audit),
   ];
-  return lines.map((line) => `${printable(line)}\n`).join("");
+  return lines.map((line) => `${printable(cut(line))}\n`).join("");
 }
 
 function conclude({ verdict, faults, receipts }: Audit): string[] {
   const advice = "Pass the service's published keys with --keys FILE.";
-  if (verdict === "verified") return [`Verified: ${count(receipts, "receipt")}.`];
+  if (verdict === "verified") return [`Verified: ${plural(receipts, "receipt")}.`];
   if (verdict === "consistent") {
     return [
       `Anyone can make a bundle that agrees with its own keys. ${advice}`,
-      `Consistent, but signer not checked: ${count(receipts, "receipt")}.`,
+      `Consistent, but signer not checked: ${plural(receipts, "receipt")}.`,
     ];
   }
   const lacksKeys = faults.some(({ code }) => code === "unknown_key");
-  return [...(lacksKeys ? [advice] : []), `Failed: ${count(faults.length, "fault")}.`];
+  return [...(lacksKeys ? [advice] : []), `Failed: ${plural(faults.length, "fault")}.`];
 }
 
 function describeReceipt({ receipt_id, decision, decided_at, decider, summary }: ReceiptBody): string {
@@ -54,12 +55,6 @@ function rows<T>(items: readonly T[], describe: (item: T) => string): string[] {
   return items.length > MAX_ROWS ? [...shown, `… and ${items.length - MAX_ROWS} more`] : shown;
 }
 
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
-/** The file chooses much of this text, and must not forge a line or steer the terminal. */
-function printable(line: string): string {
-  const cut = line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS)}…` : line;
-  return cut.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+function cut(line: string): string {
+  return line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS)}…` : line;
 }

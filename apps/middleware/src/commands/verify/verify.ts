@@ -15,6 +15,6 @@ async function load<T>(path: string, parse: (bytes: Uint8Array) => T): Promise<T
     if ((await stat(path)).size > MAX_PROOF_BYTES) throw new Error(`it is over ${MAX_PROOF_BYTES} bytes`);
     return parse(await readFile(path));
   } catch (error) {
-    throw new UsageError(`Cannot read ${path}: ${causeOf(error)}`);
+    throw new UsageError(`Cannot read ${path}: ${causeOf(error).replace(/\.?$/, ".")}`);
   }
 }
