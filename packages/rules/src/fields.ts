@@ -11,7 +11,7 @@ export interface Subject {
 /** The texts of a field, or how far an unknown field matches. */
 export type Field = Match | { readonly members: readonly (string | undefined)[]; readonly atMost: Match };
 
-const SCOPE_NAMES: ReadonlySet<string> = new Set<keyof Scope>(["repo", "branch", "base", "file"]);
+export const SCOPE_NAMES: ReadonlySet<string> = new Set<keyof Scope>(["repo", "branch", "base", "file"]);
 
 /** A member is undefined where a value has no text: null, an object, or an item that lacks the field. */
 export function fieldOf({ request, effect }: Subject, name: string): Field {

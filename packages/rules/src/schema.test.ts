@@ -48,6 +48,14 @@ test.each([
   [{ operation: "http.PATCH", path: "\\/repos\\/.*/labels" }, /name of its own/],
   [{ host: "https://api.github.com" }, /host name alone/],
   [{ method: "*" }, /one method/],
+  [{ method: "DELTE" }, /one method/],
+  [{ method: "ＰＯＳＴ" }, /one method/],
+  [{ host: "a.example, b.example" }, /one host name/],
+  [{ when: { field: "Base", op: "eq", value: "main" } }, /spelt base/],
+  [{ when: { field: "base", op: "eq", value: "refs/heads/main" } }, /one branch name/],
+  [{ when: { field: "base", op: "in", value: "main, master" } }, /one branch name/],
+  [{ operation: "github.*", when: { field: "branch", op: "eq", value: "release/*" } }, /op: regex/],
+  [{ host: "api.github.com", when: { field: "repo", op: "eq", value: "web" } }, /owner\/name/],
   [{ path: "^repos/" }, /starts with \//],
   [{ path: "/issues\\?state=" }, /no query/],
 ])("%j can never match", (rest, reason) => {
@@ -62,6 +70,9 @@ test.each([
   { operation: "*.drop_table" },
   { operation: "http.POST", host: "*.example" },
   { path: "^/issues/?[^?]*" },
+  { method: "propfind" },
+  { when: { field: "base", op: "in", value: ["refs/heads/main", "main"] } },
+  { operation: "mcp.*", when: { field: "repo", op: "eq", value: "web" } },
 ])("%j can match", (rest) => {
   expect(neverMatches(ruleSchema.parse(rule(rest)))).toBeUndefined();
 });

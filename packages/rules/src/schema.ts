@@ -33,7 +33,7 @@ function word<const T extends string>(words: readonly T[]): z.ZodType<T> {
 }
 
 function toList(value: unknown): unknown {
-  return Array.isArray(value) ? value : [value];
+  return value === null || Array.isArray(value) ? value : [value];
 }
 
 function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {

@@ -2,8 +2,17 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { apiKeyOf, approverOptions, createGroupOf, databaseUrlOf, gateSettings } from "./index.ts";
-import { gatewayBlock, loadConfig, loadSecrets, parseConfig } from "./index.ts";
+import {
+  apiKeyOf,
+  approverOptions,
+  createGroupOf,
+  databaseUrlOf,
+  gateSettings,
+  gatewayBlock,
+  loadConfig,
+  loadSecrets,
+  parseConfig,
+} from "./index.ts";
 
 const parse = (rest = "") => parseConfig(`approvers: { default: team }\n${rest}`, "/etc/oked/c.yaml");
 
@@ -76,6 +85,22 @@ describe("a config file", () => {
     });
   });
 
+  test("may name branches as GitHub's rulesets do", () => {
+    const { github } = parse(
+      "github: { protected_branches: [refs/heads/prod, v1.*, 本番], default_branches: { a/b: refs/heads/trunk } }",
+    );
+    expect(github.protected_branches).toEqual(["prod", "v1.*", "本番"]);
+    expect(github.default_branches).toEqual({ "a/b": "trunk" });
+  });
+
+  test("cannot send a group's cards to the common key by a slip in its name", () => {
+    expect(
+      faultsOf("approvers:\n  default: core-team\n  groups:\n    Core_Team: { api_key_env: KEY }"),
+    ).toEqual([
+      "c.yaml:4: approvers.groups.Core_Team is spelt core-team elsewhere in approvers; use one spelling",
+    ]);
+  });
+
   test("has paths that start from its own folder", () => {
     const config = parse(
       "approval: { state_file: state/s.db }\nself_hosted:\ntls: { cert_file: ~/c.pem, key_file: ../k.pem }",
@@ -125,6 +150,18 @@ rules:
     ["github: { bot_commands: ['(?=x)'] }", "github.bot_commands[0] "],
     ["github: { default_branches: { web: main } }", "github.default_branches.web must be owner/name"],
     ["github: { repositories: [*/web] }", "a value that starts with * must be in quotes"],
+    ...["prod, staging", "“prod”", "^prod$", "release/.*", "v[0-9]*", "release/", "prod\u200b"].map(
+      (name) => [
+        `github: { protected_branches: ['${name}'] }`,
+        "github.protected_branches[0] must be one branch name",
+      ],
+    ),
+    [
+      "github: { default_branches: { a/b: 'main*' } }",
+      'github.default_branches["a/b"] must be one branch name',
+    ],
+    ["rules: [{ name: a, tier: safe, host: x, method: }]", "rules[0].method has no value"],
+    ["rules: [{ name: a, tier: safe, host: x, when: }]", "rules[0].when has no value"],
     ["github: [a]", "github must be a section of keys"],
     ["http_hooks: sometimes", "http_hooks must be one of auto, always, never"],
     ["approvers: {}", "approvers is given twice"],

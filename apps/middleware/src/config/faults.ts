@@ -41,6 +41,7 @@ export function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
     return issue.keys.map((key) => `is not a known key${adviceFor(key, known)}`).join("\n");
   }
   if (issue.input === undefined) return "is required";
+  if (issue.input === null) return "has no value";
   if (issue.code === "invalid_type") return `must be ${KINDS[issue.expected] ?? issue.expected}`;
   if (issue.code === "invalid_value") return `must be one of ${issue.values.map(String).join(", ")}`;
   if (issue.code === "invalid_key") return issue.issues[0]?.message;

@@ -7,6 +7,7 @@ import { resolvePath } from "./files.ts";
 import type { SelfHosted, Settings } from "./types.ts";
 import {
   address,
+  branchGlob,
   flag,
   integer,
   minutes,
@@ -24,6 +25,7 @@ const MAX_APPROVAL_MINUTES = 30;
 
 const repository = text.regex(/^[\w.-]+\/[\w.-]+$/, "must be owner/name, such as acme/web");
 const repositoryGlob = text.regex(/^(?:[\w.*-]+\/[\w.*-]+|\*)$/, "must be owner/name, such as acme/*");
+const branch = branchGlob.refine((name) => !name.includes("*"), "must be one branch name, with no *");
 const host = text.toLowerCase().regex(/^[\w.-]+$/, "must be a host name alone, such as github.example.com");
 const hostAndPath = text.regex(/^[\w.-]+\/[^\s?#]*$/, "must be host/path, such as tools.example.com/v1/rpc");
 const headerName = text.toLowerCase().regex(/^[\w!#$%&'+.^`|~-]+$/, "must be the name of one header");
@@ -34,6 +36,19 @@ function whenSound(...keys: string[]): (payload: z.core.ParsePayload) => boolean
     issues.every(({ code, path }) =>
       path?.length ? !keys.includes(String(path[0])) : code === "unrecognized_keys",
     );
+}
+
+/** A group that is not listed uses the common key, so a slip in its name would send cards to other people. */
+function refuseRespeltGroups(approvers: Settings["approvers"], context: z.RefinementCtx): void {
+  const fold = (name: string): string => name.toLowerCase().replace(/[ _-]/g, "");
+  const asked = [approvers.default, ...Object.values(approvers.sandboxes)];
+  const unlisted = asked.filter((name) => !Object.hasOwn(approvers.groups, name));
+  for (const listed of Object.keys(approvers.groups)) {
+    const other = unlisted.find((name) => fold(name) === fold(listed));
+    if (other === undefined) continue;
+    const message = `is spelt ${other} elsewhere in approvers; use one spelling`;
+    context.addIssue({ code: "custom", path: ["groups", listed], message });
+  }
 }
 
 function defaultDataFile(stateFile: string | null): string {
@@ -72,8 +87,8 @@ export function createSchema(folder: string): z.ZodType<Settings> {
     wait_ms: integer(0, 5000).default(800),
     repositories: z.array(repositoryGlob).default([]),
     bot_commands: z.array(patternSchema).default([]),
-    protected_branches: z.array(text).default([...DEFAULT_PROTECTED_BRANCHES]),
-    default_branches: z.record(repository, text).default({}),
+    protected_branches: z.array(branchGlob).default([...DEFAULT_PROTECTED_BRANCHES]),
+    default_branches: z.record(repository, branch).default({}),
     enterprise_hosts: z.array(host).default([]),
   });
 
@@ -99,7 +114,7 @@ export function createSchema(folder: string): z.ZodType<Settings> {
     default: text,
     sandboxes: z.record(text, text).default({}),
     groups: z.record(text, group).default({}),
-  });
+  }).superRefine(refuseRespeltGroups);
 
   const selfHosted = section({
     listen: address.default(SELF_HOSTED_LISTEN),

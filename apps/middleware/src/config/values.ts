@@ -43,6 +43,17 @@ export const serviceUrl = webUrl.refine(
   "must use https, because a key is sent there; http is for this machine only",
 );
 
+/** What git refuses in a name, and what is left of a list, a pattern or quotes that YAML did not read as such. */
+const NOT_IN_A_BRANCH = /[\s\p{C}~^:?[\\,|"“”‘]|\.\.|(?:^|\/)[./]|[./$]$/u;
+
+/** A name that no branch has would leave the real one unprotected, with no sign of it. */
+export const branchGlob = text
+  .transform((value) => value.replace(/^(?:refs\/)?heads\//, ""))
+  .refine(
+    (value) => value !== "" && !NOT_IN_A_BRANCH.test(value),
+    "must be one branch name, such as main, and no list or regular expression",
+  );
+
 /** Keys have a long run of letters and digits. A name's words are short, or have digits only at the end. */
 function looksLikeSecret(value: string): boolean {
   return value.split("_").some((word) => word.length >= 16 && /\d[a-z]/i.test(word));
