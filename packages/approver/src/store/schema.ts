@@ -43,5 +43,7 @@ export const MIGRATIONS: readonly string[] = [
     UNIQUE (group_name, seq)
   ) STRICT;
   CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = ascii);
+  -- A search skips whole pages of a term's list but steps through the one it lands on, so pages are small.
+  INSERT INTO search (search, rank) VALUES ('pgsz', 256);
   `,
 ];

@@ -1,5 +1,6 @@
 // The history's index. We make the terms ourselves, so that a filter or the start of a word is one term,
-// and a page is read straight from that term's list of receipts, however long the history is.
+// and a page is read straight from that term's list of receipts, however long the history is. Only common terms
+// that seldom meet cost more as it grows, since their lists are walked side by side until the page is full.
 import { hash } from "node:crypto";
 import type { Decision } from "@oked-openshell/client";
 import { LIMITS } from "../limits.ts";
@@ -79,23 +80,15 @@ export function createSearch(database: Database): Search {
     },
 
     find({ scope, text, decision, tier, before = Number.MAX_SAFE_INTEGER }, limit) {
+      if (scope?.length === 0) return [];
       const words = wordsOf([text], LIMITS.searchWords).map((word) => `"${wordTerm(word)}"`);
-      // One query for each group, since the index cannot skip ahead through an OR. Nor can it skip to a
-      // bound that is not an integer, which a JavaScript number is not.
-      const found = (scope ?? [undefined]).flatMap((group) =>
-        database.all<{ rowid: number }>(
-          "SELECT rowid FROM search WHERE search MATCH :match AND rowid < :before ORDER BY rowid DESC LIMIT :limit",
-          {
-            match: [...words, filterTerm(group, decision, tier)].join(" AND "),
-            before: BigInt(before),
-            limit,
-          },
-        ),
+      const filters = (scope ?? [undefined]).map((group) => filterTerm(group, decision, tier));
+      const found = database.all<{ rowid: number }>(
+        "SELECT rowid FROM search WHERE search MATCH :match AND rowid < :before ORDER BY rowid DESC LIMIT :limit",
+        // The index cannot skip to a bound that is not an integer, which a JavaScript number is not.
+        { match: [...words, `(${filters.join(" OR ")})`].join(" AND "), before: BigInt(before), limit },
       );
-      return found
-        .map(({ rowid }) => rowid)
-        .sort((a, b) => b - a)
-        .slice(0, limit);
+      return found.map(({ rowid }) => rowid);
     },
   };
 }
