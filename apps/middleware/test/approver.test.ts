@@ -51,7 +51,7 @@ test("people and keys change while the service runs, and the change holds at onc
   const { url, output, kill } = await start();
   const key = (await cli("approver", "keys", "issue", "--label", "gate one")).stdout.trim();
   const added = await cli("approver", "people", "add", "Dana Scully");
-  expect(added.stderr).toContain("people remove owner");
+  expect(added.stderr).toMatch(/people remove owner --config \S+team\.yaml/);
   const dana = await signIn(added.stdout.trim());
   expect((await dana.decide(await ask(url, key, "deploy the secret plan"), "approved")).status).toBe(200);
 

@@ -1,5 +1,5 @@
 import { UsageError } from "../../errors.ts";
-import { PRODUCT } from "../../version.ts";
+import { approverCommand } from "../../serve/sign-in-advice.ts";
 import { defaultGroup, noteNewGroups, printTable, withAdmin } from "./admin.ts";
 import type { ConfigOption } from "./index.ts";
 
@@ -28,10 +28,10 @@ export function list(options: ConfigOption): Promise<void> {
 }
 
 export function revoke(id: string, options: ConfigOption): Promise<void> {
-  return withAdmin(options, ({ apiKeys }) => {
+  return withAdmin(options, ({ apiKeys }, config) => {
     // The argument is not quoted, since it may be the secret itself.
     if (!apiKeys.revoke(id))
-      throw new UsageError(`No key has that id. "${PRODUCT} approver keys list" shows them.`);
+      throw new UsageError(`No key has that id. To see them: ${approverCommand("keys list", config)}`);
     console.error(`Revoked ${id}.`);
   });
 }

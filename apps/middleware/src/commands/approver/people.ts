@@ -1,6 +1,6 @@
 // A secret goes to stdout by itself, so that a script can take it. Words for the operator go to stderr.
 import { LIMITS, OWNER, type Person } from "@oked-openshell/approver";
-import { PRODUCT } from "../../version.ts";
+import { approverCommand } from "../../serve/sign-in-advice.ts";
 import { defaultGroup, noteNewGroups, printTable, withAdmin } from "./admin.ts";
 import type { ConfigOption } from "./index.ts";
 
@@ -19,7 +19,7 @@ export function add(name: string, options: AddOptions): Promise<void> {
     const person = admin.addPerson(name, groups);
     if (person.name !== OWNER && admin.people().some((other) => other.name === OWNER && !other.groups)) {
       console.error(
-        `"${OWNER}" still decides for every group. To end that: ${PRODUCT} approver people remove ${OWNER}`,
+        `"${OWNER}" still decides for every group. To end that: ${approverCommand(`people remove ${OWNER}`, config)}`,
       );
     }
     console.error(

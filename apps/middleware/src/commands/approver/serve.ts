@@ -1,7 +1,7 @@
 import { formatAddress, isLoopback, loadConfig, loadSecrets, selfHostedOf } from "../../config/index.ts";
 import { createStdoutLogger } from "../../ops/logger.ts";
 import { nextStopSignal, shutDown } from "../../serve/shutdown.ts";
-import { signInAdvice } from "../../serve/sign-in-advice.ts";
+import { approverCommand, signInAdvice } from "../../serve/sign-in-advice.ts";
 import { startBuiltInApprover } from "../../serve/start-approver.ts";
 import { PRODUCT, VERSION } from "../../version.ts";
 import type { ConfigOption } from "./index.ts";
@@ -22,7 +22,7 @@ export async function serve(options: ConfigOption): Promise<never> {
       isExposed &&
         "It speaks plain HTTP beyond loopback. Put a TLS proxy in front, and set self_hosted.public_url.",
       signInAdvice(approver.signInLink(), config),
-      `Give each gate a key from "${PRODUCT} approver keys issue", and ${approver.dashboardUrl} as its oked.api_url.\n`,
+      `Give each gate ${approver.dashboardUrl} as its oked.api_url, and a key from: ${approverCommand("keys issue", config)}\n`,
     ]
       .filter(Boolean)
       .join("\n\n"),
