@@ -33,6 +33,11 @@ export class TelegramError extends Error {
   }
 }
 
+/** Telegram will refuse this call however often it is made. */
+export function isRejection(error: unknown): error is TelegramError {
+  return error instanceof TelegramError && error.status === 400;
+}
+
 /** The calls that we make. Each is tried once, and fails with `TelegramError`. */
 export interface Bot {
   poll(offset: number): Promise<Update[]>;

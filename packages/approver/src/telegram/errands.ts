@@ -1,6 +1,6 @@
 import { covers } from "../store/people.ts";
 import type { Approval } from "../surface.ts";
-import { TelegramError } from "./bot.ts";
+import { isRejection } from "./bot.ts";
 import { cardMessage } from "./card-message.ts";
 import type { Context } from "./context.ts";
 import type { CourierOptions } from "./courier.ts";
@@ -65,8 +65,4 @@ export function createErrands({
     }
     return undefined;
   };
-}
-
-function isRejection(error: unknown): error is TelegramError {
-  return error instanceof TelegramError && error.status === 400;
 }

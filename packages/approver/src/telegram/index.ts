@@ -3,7 +3,7 @@ import type { Update } from "grammy/types";
 import { messageOf } from "../errors.ts";
 import type { StartSurface } from "../surface.ts";
 import { throttle } from "../throttle.ts";
-import { backOff, createBot, type TelegramOptions } from "./bot.ts";
+import { backOff, createBot, isRejection, type TelegramOptions } from "./bot.ts";
 import type { Context } from "./context.ts";
 import { createCourier } from "./courier.ts";
 import { createErrands } from "./errands.ts";
@@ -46,6 +46,7 @@ export function createTelegramSurface(options: TelegramOptions): StartSurface {
           return;
         } catch (error) {
           if (failures === 0 && !signal.aborted) onError(error);
+          if (isRejection(error)) return;
           await backOff(error, failures, signal);
         }
       }
