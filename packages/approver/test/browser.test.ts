@@ -37,6 +37,18 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     await target.click(options);
   }
 
+  /** A dialog's `close` event comes a moment after it hides, and starts that pause anew on every card. */
+  async function closeDialog(page, act) {
+    const closing = await page.getByRole("dialog").evaluateHandle((dialog) => ({
+      done: new Promise((resolve) => dialog.addEventListener("close", () => resolve())),
+    }));
+    await act();
+    await closing.evaluate(({ done }) => done);
+  }
+
+  /** The last decided card leaves after a few seconds, which a slow test could miss. What was said stays. */
+  const announced = (page, text) => page.getByRole("status").getByText(text).waitFor();
+
   test("sign in, approve by keyboard, find it in the history, export, and sign out", async () => {
     const { approver, ask } = await setUp();
     const link = approver.signInLink();
@@ -57,16 +69,13 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
       .waitFor();
     await button(page, "Whole request").press("Enter");
     await page.getByRole("dialog").getByText("POST /repos/acme/web/pulls").waitFor();
-    const closing = await page.locator("#details").evaluateHandle((dialog) => ({
-      done: new Promise((resolve) => dialog.addEventListener("close", resolve)),
-    }));
-    for (const key of ["Escape", "Tab", "Tab"]) await page.keyboard.press(key);
-    await closing.evaluate(({ done }) => done.then(() => {}));
+    await closeDialog(page, () => page.keyboard.press("Escape"));
+    for (const key of ["Tab", "Tab"]) await page.keyboard.press(key);
     await page.clock.fastForward(1000);
     await button(page, "Approve").and(page.locator("[aria-disabled=false]")).waitFor();
     await page.keyboard.press("Enter");
     expect(await verify(await answer)).toMatchObject({ decision: "approved" });
-    await page.getByRole("status").getByText("Approved by owner on the web").waitFor();
+    await announced(page, "Approved by owner on the web");
 
     await page.getByRole("link", { name: "History" }).click();
     await page.getByRole("button", { name: /Fix login.*Approved by owner.*Verified/ }).click();
@@ -98,13 +107,11 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     const sam = await person("Sam", null);
     const [first, second] = [await ask({ tier: "high_stakes" }), await ask({ tier: "high_stakes" })];
     await press(button(page, "Approve…").first());
-    await page.keyboard.press("Enter");
-    await page.getByRole("dialog").waitFor({ state: "hidden" });
+    await closeDialog(page, () => page.keyboard.press("Enter"));
     expect(await sam.pending()).toHaveLength(2);
 
     await press(button(page, "Approve…").first());
-    await sam.decide(first.id, "denied");
-    await page.getByRole("dialog").waitFor({ state: "hidden" });
+    await closeDialog(page, () => sam.decide(first.id, "denied"));
     await press(button(page, "Approve…"));
     await press(button(page, "Yes, approve"));
     expect([(await first.answer).decision, (await second.answer).decision]).toEqual(["denied", "approved"]);
@@ -146,7 +153,7 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     }
     await expectText("article", 7);
     await press(button(page, "Deny"));
-    await page.locator(".settled").waitFor();
+    await announced(page, "Denied by owner");
     await page.getByRole("link", { name: "History" }).click();
     await expectText(".row", 3);
     await page.locator(".row").click();
@@ -173,7 +180,7 @@ describe.skipIf(!chromium)("the dashboard in Chromium", () => {
     const again = await setUp({ dataFile, listen: { ...listen, port: approver.port } });
     await (await again.person("Sam", null)).decide(id, "approved");
     await page.clock.fastForward(1500);
-    await page.getByRole("article").getByText("Approved by Sam").waitFor();
+    await announced(page, "Approved by Sam");
     expect(await page.getByText("Connection lost").isVisible()).toBe(false);
 
     admin.removePerson("Dana");
