@@ -22,7 +22,7 @@ function verdictOf(fault) {
 }
 
 function receiptOf({ outcome, receipt, fault }) {
-  const { receipt_id, seq, decided_at } = receipt.body;
+  const { receipt_id, seq } = receipt.body;
   return h(
     "section",
     {},
@@ -31,7 +31,7 @@ function receiptOf({ outcome, receipt, fault }) {
     h(
       "div",
       { class: "facts" },
-      fact("Decided", decided_at),
+      fact("Decided", timeText(outcome.decidedAt)),
       fact("Receipt", receipt_id),
       fact("In chain", `no. ${seq}`),
       fact("Key", receipt.kid),

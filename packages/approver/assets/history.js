@@ -20,10 +20,12 @@ const dotted = (parts) =>
 
 function rowOf({ id, tier, card, outcome, fault }) {
   const place = [card.target, card.sandbox].map((text) => text && h("bdi", {}, text));
+  // A receipt that does not verify must not wear the tick of a yes.
+  const [tone, mark] = fault ? ["bad", "alert"] : [outcome.decision, OUTCOME_ICONS[outcome.decision]];
   const row = h(
     "button",
     { class: "row" },
-    h("span", { class: `mark ${outcome.decision}` }, icon(OUTCOME_ICONS[outcome.decision])),
+    h("span", { class: `mark ${tone}` }, icon(mark)),
     h("span", { class: "what" }, card.title),
     h("span", { class: "where" }, dotted([h("span", { class: tier }, TIERS[tier]), ...place])),
     h("span", { class: "who" }, outcomeText(outcome)),

@@ -1,5 +1,5 @@
 // The waiting cards. Nothing may move under a finger: new cards go at the end, and a decided one keeps its
-// place until it is cleared by hand or nothing below it can be pressed.
+// place until the person clears it or nothing below it can be pressed.
 import { createCard } from "./card.js";
 import { byId, onPress } from "./dom.js";
 import { followQueue } from "./live.js";

@@ -1,6 +1,7 @@
 // Photographs every state of the dashboard, on a phone and a desktop, light and dark, into a folder. The cards
 // are the built gate's own, for requests that gh and curl send through the stand-ins, so build first.
 // docs/images/dashboard.png is overview.png.
+import { DatabaseSync } from "node:sqlite";
 import { launchChromium } from "@oked-openshell/testkit/browser";
 import { runCli } from "@oked-openshell/testkit/server";
 import { startStack } from "@oked-openshell/testkit/stack";
@@ -52,11 +53,15 @@ try {
   await supervisor.run("gh", ["pr", "merge", "42", "--squash", "-R", "acme/web"]);
   await page.locator(card(1)).waitFor();
   const content = btoa("on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n");
-  await send("PUT", "contents/.github/workflows/ci.yml", { message: "Run the tests on push", content });
+  await send("PUT", "contents/.github/workflows/ci.yml", {
+    branch: "main",
+    message: "Run the tests on push",
+    content,
+  });
   await shoot("waiting", card(2), true);
   await page.emulateMedia({ colorScheme: "light" });
-  await page.setViewportSize({ width: 800, height: 400 });
-  await page.screenshot({ path: `${folder}/overview.png`, fullPage: true, scale: "css" });
+  await page.setViewportSize({ width: 800, height: 1050 });
+  await page.screenshot({ path: `${folder}/overview.png`, scale: "css" });
 
   await press("Whole request");
   await shoot("whole-request", "#details");
@@ -93,6 +98,14 @@ try {
   await shoot("history", ".row");
   await press("Merge PR");
   await shoot("receipt", "#details");
+  await press("Close");
+  const file = new DatabaseSync(`${server.home}/.local/state/oked-openshell/approver.db`);
+  file.exec("UPDATE receipts SET envelope = replace(envelope, 'Dana', 'Evan') WHERE seq = 1");
+  file.close();
+  await page.reload();
+  await shoot("tampered-history", ".proof.bad");
+  await press("Merge PR");
+  await shoot("tampered-receipt", ".verdict.bad");
   await press("Close");
   await page.getByRole("searchbox").fill("nothing like it");
   await shoot("no-match", "#no-rows");

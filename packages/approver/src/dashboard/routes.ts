@@ -1,6 +1,6 @@
 // The page and the calls that it makes. Only a session opens these: an API key counts for nothing here.
 import { Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import { readAssets } from "../assets.ts";
 import type { Env, Services } from "../http/context.ts";
 import { checked, readJson } from "../http/input.ts";
