@@ -19,7 +19,7 @@ interface Scene extends World {
 type Inject = (scene: Scene) => Promise<number | void>;
 
 const READS: readonly Endpoint[] = ["pending", "history", "receipt", "keys"];
-const CLOCK_STEPS_MS = [2000, 10_000, 60_000, 240_000];
+export const CLOCK_STEPS_MS = [2000, 10_000, 60_000, 240_000];
 const MAX_DELAY_MS = 3000;
 
 const run = promisify(execFile);

@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { allEnded } from "./all-ended.ts";
 import { check } from "./check/check.ts";
 import type { History } from "./check/history.ts";
+import { CLOCK_STEPS_MS } from "./faults.ts";
 import { type Plan, play } from "./run.ts";
 
 const { values: options } = parseArgs({
@@ -18,6 +19,9 @@ const { values: options } = parseArgs({
     minutes: { type: "string", default: "30" },
   },
 });
+
+/** A window that was opened on a clock that ran ahead ends late by the same amount. */
+const SETTLE_MS = 90_000 + Math.max(...CLOCK_STEPS_MS);
 
 const FULL = {
   terms: { windowMs: 20_000, grantMs: 10_000, maxOpen: 10 },
@@ -45,7 +49,7 @@ function planFor(store: string): Plan {
   const numbers = { approvals: Number(approvals), faults: Number(faults), limitMs: Number(minutes) * 60_000 };
   if (!Object.values(numbers).every((value) => value >= 0))
     throw new Error("--approvals, --faults and --minutes take numbers.");
-  return { ...size, ...numbers, seed, store, settleMs: 90_000 };
+  return { ...size, ...numbers, seed, store, settleMs: SETTLE_MS };
 }
 
 function tally(names: readonly string[]): string {
