@@ -25,10 +25,11 @@ async function startService() {
   return oked;
 }
 
-async function startGate(oked, approval = {}, env = {}) {
+async function startGate(oked, approval = {}, variables = {}) {
+  const env = { OKED_API_KEY: oked.apiKey, NODE_OPTIONS: "", ...variables };
   const server = await startServer({
     config: { oked: { api_url: oked.url }, approval: { status_check_timeout_ms: 5000, ...approval } },
-    env: { OKED_API_KEY: oked.apiKey, ...env },
+    env,
   });
   const connect = () => connectGate(server.port, { timeoutMs: 20_000 });
   let caller = await connect();
@@ -40,7 +41,9 @@ async function startGate(oked, approval = {}, env = {}) {
     get stateFile() {
       return String(server.logs.find(({ event }) => event === "start")!.stateFile);
     },
-    async restart() {
+    /** The new process's clock is `laterMs` ahead, so a test of minutes neither waits nor races. */
+    async restart(laterMs = 0) {
+      env.NODE_OPTIONS = `--import=data:text/javascript,const{now}=Date;Date.now=()=>now()+${laterMs}`;
       caller.close();
       await server.restart();
       caller = await connect();
@@ -56,7 +59,37 @@ async function expectOneOfTwentyPasses(oked, gates) {
   expect(oked.approvals).toHaveLength(2);
 }
 
+const time = (minutes: number, seconds: number) => (minutes * 60 + seconds) * 1000;
+
+/** Both times count from the question, under the default window of 10 minutes and grant of 5. */
+async function restartAfterMissedYes({ yesAt, backAt }) {
+  const oked = await startService();
+  const gate = await startGate(oked);
+  await gate.try();
+  const { id, fields } = await oked.nextApproval();
+  await gate.server.kill("SIGKILL");
+  oked.decide(id, "approved", { decidedAt: Date.parse(fields.Deadline) - time(10, 0) + yesAt });
+  await gate.restart(backAt);
+  return { oked, gate, id };
+}
+
 describe("on a state file", () => {
+  test("a yes at 0:30, after kill -9, has run out by the first retry at 9:30", async () => {
+    const { oked, gate, id } = await restartAfterMissedYes({ yesAt: time(0, 30), backAt: time(9, 30) });
+    while (oked.approvals.length < 2) expect(await gate.try()).toBe(REASONS.pending);
+    await gate.logged({ event: "approval_decided", approvalId: id, decision: "approved" });
+  });
+
+  test("a yes at 9:40, after kill -9, allows the retry at 10:05", async () => {
+    const { oked, gate } = await restartAfterMissedYes({ yesAt: time(9, 40), backAt: time(10, 5) });
+    let reply;
+    // A status read that a busy machine holds up leaves the approval pending.
+    do reply = await gate.try();
+    while (reply === REASONS.pending);
+    expect(reply).toBe("allowed");
+    expect(oked.approvals).toHaveLength(1);
+  });
+
   test("a yes given after kill -9 allows one of 20 retries just after the restart", async () => {
     const oked = await startService();
     const gate = await startGate(oked);
