@@ -9,6 +9,8 @@ const MAX_CONNECTIONS = 32;
 const MAX_OPEN_CALLS = 512;
 /** Holds a root tree of about 15,000 entries. */
 const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
+/** On HTTP/2, which GitHub offers, each connection would carry a hundred calls at once. */
+const POOL_OPTIONS = { connections: MAX_CONNECTIONS, allowH2: false, maxResponseSize: MAX_RESPONSE_BYTES };
 const MAX_REDIRECTS = 2;
 const REDIRECTS = new Set([301, 302, 307, 308]);
 
@@ -46,10 +48,7 @@ const complaintSchema = z.object({
 /** The only code that holds the token. Its pool can reach one origin, whatever a path or redirect says. */
 export function createApi({ url, token, timeoutMs, now, onLookup }: ApiOptions): Api {
   // undici is large, and a gate that has no token never gets here.
-  const pool = import("undici").then(
-    ({ default: { Pool } }) =>
-      new Pool(url.origin, { connections: MAX_CONNECTIONS, maxResponseSize: MAX_RESPONSE_BYTES }),
-  );
+  const pool = import("undici").then(({ default: { Pool } }) => new Pool(url.origin, POOL_OPTIONS));
   const rateLimit = createRateLimit(now);
   const restPrefix = url.pathname.replace(/\/+$/, "");
   const graphqlPath = `${restPrefix.replace(/\/api\/v3$/, "/api")}/graphql`;

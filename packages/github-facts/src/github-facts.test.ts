@@ -1,7 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createSecureServer } from "node:http2";
+import { getCACertificates, setDefaultCACertificates } from "node:tls";
 import { canonicalize } from "@oked-openshell/request";
 import { type Github, startGithub } from "@oked-openshell/testkit/github";
+import { createAuthority } from "@oked-openshell/testkit/supervisor";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { createGithubFacts } from "./index.ts";
 
@@ -296,6 +299,29 @@ describe("calls", () => {
     ["status 301", (response) => json(response, {}, 301, { location: "/again" }), {}],
   ])("a bad answer is unknown: %s", async (reason, handle, options) => {
     expect(await setUp({ ...(await serve(handle)), ...options }).ask(web)).toEqual(unknown(reason));
+  });
+
+  test("at most 32 run at once, also where the server offers HTTP/2, as GitHub does", async () => {
+    const [authority, trusted] = [createAuthority(), getCACertificates()];
+    setDefaultCACertificates([authority.pem]);
+    onTestFinished(() => setDefaultCACertificates(trusted));
+    const held = [];
+    let most = 0;
+    const server = createSecureServer(
+      { ...authority.issue("localhost"), allowHTTP1: true },
+      (_, response) => {
+        most = Math.max(most, held.push(response));
+        if (most >= 32)
+          setImmediate(() => held.splice(0).forEach((each) => json(each, { default_branch: "main" })));
+      },
+    );
+    await once(server.listen(0, "localhost"), "listening");
+    onTestFinished(() => void server.close());
+
+    const needs = Array.from({ length: 100 }, (_, index) => ({ ...web, repo: `acme/r${index}` }));
+    const answers = await setUp({ apiUrl: `https://localhost:${server.address().port}` }).askAll(needs);
+    expect(answers.filter((answer) => answer.defaultBranch === "main")).toHaveLength(100);
+    expect(most).toBe(32);
   });
 
   test("one request's lookups are capped, at no cost to the next request", async () => {
