@@ -185,7 +185,7 @@ describe.skipIf(!postgres)("as replicas on PostgreSQL", () => {
     const starting = Array.from({ length: count }, () =>
       startGate(oked, { database_url_env: "DATABASE_URL" }, { DATABASE_URL }),
     );
-    return { oked, gates: await Promise.all(starting) };
+    return { oked, url: DATABASE_URL, gates: await Promise.all(starting) };
   }
 
   test("a dead replica's approval is taken over, and any replica spends its yes once", async () => {
@@ -219,5 +219,29 @@ describe.skipIf(!postgres)("as replicas on PostgreSQL", () => {
     await postgres!.start();
     await expect.poll(() => gate.try()).toBe("allowed");
     expect(oked.approvals).toHaveLength(1);
+  });
+
+  test("a database that comes back empty is set up again", async () => {
+    const { gates, url } = await startReplicas(1);
+    expect(await gates[0].try()).toBe(REASONS.pending);
+    await postgres!.sql(url, "DROP TABLE oked_entries, oked_leases, oked_migrations");
+    await expect.poll(() => gates[0].try()).toBe(REASONS.pending);
+  });
+
+  test("a call that waits on a lock ends in the database too, so connections do not pile up", async () => {
+    const { gates, url } = await startReplicas(1);
+    expect(await gates[0].try()).toBe(REASONS.pending);
+    const sql = (statement) => postgres!.sql(url, statement);
+    const pidsWhere = (condition) =>
+      sql(`SELECT string_agg(pid::text, ',') FROM pg_stat_activity WHERE ${condition}`);
+    const locking = sql("BEGIN; LOCK TABLE oked_entries; SELECT pg_sleep(60)").catch(() => {});
+    onTestFinished(async () => {
+      await sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'");
+      await locking;
+    });
+    const isWaiting = "application_name = 'oked-openshell' AND wait_event_type = 'Lock'";
+    let waiting = "";
+    await expect.poll(async () => (waiting = await pidsWhere(isWaiting))).not.toBe("");
+    await expect.poll(() => pidsWhere(`pid IN (${waiting})`)).toBe("");
   });
 });

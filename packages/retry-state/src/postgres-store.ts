@@ -7,10 +7,11 @@ const MAX_CONNECTIONS = 10;
 const CALL_TIMEOUT_MS = 3000;
 /** "OKrs": the first half of our advisory locks' keys. */
 const LOCK_SPACE = 0x4f4b7273;
+const UNDEFINED_TABLE = "42P01";
 
 // Each step must see what the lock's last holder wrote, whatever the server's default isolation is.
 const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
-  SET LOCAL idle_in_transaction_session_timeout = ${CALL_TIMEOUT_MS}; SET LOCAL lock_timeout = ${CALL_TIMEOUT_MS}`;
+  SET LOCAL idle_in_transaction_session_timeout = ${CALL_TIMEOUT_MS}`;
 const BE_DURABLE = `SELECT set_config('synchronous_commit', 'on', true)
   WHERE current_setting('synchronous_commit') = 'off'`;
 
@@ -25,20 +26,24 @@ export function openPostgresStore(url: string, options: { readonly onError: (err
   const pooling = createPool(url, options.onError);
   let migrating: Promise<void> | undefined;
 
-  async function ready(): Promise<Pool> {
+  async function whenReady<T>(use: (pool: Pool) => Promise<T>): Promise<T> {
     const pool = await pooling;
     migrating ??= transact(pool, migrate(), "", true).catch((error: unknown) => {
       migrating = undefined;
       throw error;
     });
     await migrating;
-    return pool;
+    return use(pool).catch((error: NodeJS.ErrnoException) => {
+      // The database has come back empty, so the next call sets it up again.
+      if (error.code === UNDEFINED_TABLE) migrating = undefined;
+      throw error;
+    });
   }
 
   return createSqlStore({
     now: "floor(extract(epoch FROM now()) * 1000)::bigint",
-    query: async (statement) => run(await ready(), statement),
-    transact: async (steps, { lock, durable }) => transact(await ready(), steps, lock, durable),
+    query: (statement) => whenReady((pool) => run(pool, statement)),
+    transact: (steps, { lock, durable }) => whenReady((pool) => transact(pool, steps, lock, durable)),
     close: async () => (await pooling).end(),
   });
 }
@@ -51,6 +56,10 @@ async function createPool(url: string, onError: (error: Error) => void): Promise
     max: MAX_CONNECTIONS,
     connectionTimeoutMillis: CALL_TIMEOUT_MS,
     query_timeout: CALL_TIMEOUT_MS,
+    // That timeout is ours alone: the server would go on waiting for a lock, and keep the connection's slot.
+    // It is no start-up parameter, since PgBouncer refuses those.
+    // oxlint-disable-next-line typescript/no-misused-promises -- pg awaits it, though its types do not say so.
+    onConnect: (client) => client.query(`SET statement_timeout = ${CALL_TIMEOUT_MS}`),
     keepAlive: true,
   });
   // A connection in use reports a break to its query as well, and an unheard error event ends the process.
