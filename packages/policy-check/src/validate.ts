@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type Finding, createFinding } from "./findings.ts";
 import type { KeyPath, Located, Source } from "./types.ts";
 
-/** Several times the largest policy that anyone keeps by hand. */
+/** Several times the largest policy that anyone maintains. */
 const MAX_FILE_CHARACTERS = 256 * 1024;
 
 const KINDS: Readonly<Record<string, string>> = {
