@@ -52,8 +52,10 @@ const { outputFiles, metafile } = await build({
   target: "node22.19",
   conditions: ["@oked-openshell/source"],
   external: ["pg-native"],
-  // The CommonJS packages inside call require() for Node's own modules.
-  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  // The CommonJS packages inside call require() for Node's own modules. grammy has a `process` of its own.
+  banner: {
+    js: 'const require = globalThis.process.getBuiltinModule("node:module").createRequire(import.meta.url);',
+  },
   metafile: true,
   write: false,
 });

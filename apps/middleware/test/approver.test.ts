@@ -3,18 +3,19 @@ import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "n
 import { join } from "node:path";
 import { signIn } from "@oked-openshell/testkit/browser";
 import { createHome, runCli, spawnCli } from "@oked-openshell/testkit/server";
+import { startTelegram } from "@oked-openshell/testkit/telegram";
 import { expect, onTestFinished, test } from "vitest";
 
 const CONFIG = "approvers: { default: core }\nself_hosted: { listen: 127.0.0.1:0, data_file: team.db }\n";
 
-function setUp() {
+function setUp(config = CONFIG) {
   const home = createHome();
   onTestFinished(() => rmSync(home, { recursive: true, force: true }));
-  writeFileSync(join(home, "team.yaml"), CONFIG);
+  writeFileSync(join(home, "team.yaml"), config);
   const cli = (...args) => runCli([...args, "--config", "team.yaml"], { cwd: home });
 
-  async function start() {
-    const child = spawnCli(["approver", "--config", "team.yaml"], home);
+  async function start(env) {
+    const child = spawnCli(["approver", "--config", "team.yaml"], home, { env });
     const exited = once(child, "close");
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) child[name].on("data", (text) => (output[name] += text));
@@ -124,6 +125,24 @@ test("two processes on one file give each approval one receipt, and both answer 
       decision: replies[0].ok ? "approved" : "denied",
     });
   }
+});
+
+test("the built command sends a card to Telegram, and takes the decision from it", async () => {
+  const telegram = await startTelegram();
+  onTestFinished(() => telegram.close());
+  const { cli, start } = setUp(
+    CONFIG.replace("team.db", `team.db, telegram: { api_url: "${telegram.url}" }`),
+  );
+  const key = (await cli("approver", "keys", "issue")).stdout.trim();
+  const { url } = await start({ OKED_TELEGRAM_BOT_TOKEN: telegram.token });
+  telegram.say(42, `/start ${(await cli("approver", "telegram-code", "owner")).stdout.trim()}`);
+  await expect.poll(() => telegram.messages(42)).toHaveLength(1);
+
+  const held = await api(url, key, "approve", { action: "deploy" });
+  await expect.poll(() => telegram.messages(42)).toHaveLength(2);
+  const card = telegram.messages(42)[1];
+  await telegram.press(42, card, card.buttons.find(({ text }) => text.includes("Deny")).callback_data);
+  expect((await held.json()).receipt.body).toMatchObject({ decision: "denied" });
 });
 
 test("with no config, the commands use the default file and address", async () => {
