@@ -296,6 +296,18 @@ describe("secrets", () => {
     );
   });
 
+  test("a malformed database URL is refused, and not repeated", () => {
+    useHome({});
+    const config = parse("approval: { database_url_env: DB }");
+    const urlOf = (DB) => databaseUrlOf(config, loadSecrets({ DB }));
+    for (const password of ["hunter#2", "hunter/2", "hunter?2"]) {
+      expect(() => urlOf(`postgres://gate:${password}@db/gate`)).toThrow(/^(?!.*hunter).*malformed/);
+    }
+    for (const url of ["postgres://gate:a%232@db/gate", "postgresql://gate@/gate?host=/run/postgresql"]) {
+      expect(urlOf(url)).toBe(url);
+    }
+  });
+
   test("Telegram is on when its token is set", () => {
     useHome({});
     expect(approverOptions(parse(), loadSecrets({})).telegram).toBeUndefined();

@@ -82,7 +82,12 @@ export function databaseUrlOf({ approval }: Settings, secrets: Secrets): string 
   const variable = approval.database_url_env;
   if (variable === undefined) return undefined;
   const url = secrets.get(variable);
-  if (url && /^postgres(?:ql)?:\/\//i.test(url)) return url;
   const place = placeOf(secrets, variable, "approval.database_url_env");
-  throw new UsageError(`The database has no postgres:// URL: set ${place}.`);
+  if (!url || !/^postgres(?:ql)?:\/\//i.test(url))
+    throw new UsageError(`The database has no postgres:// URL: set ${place}.`);
+  // pg also takes a user with no host, for a Unix socket.
+  if (!url.includes("#") && URL.canParse(url.replace("@/", "@socket/"))) return url;
+  throw new UsageError(
+    `The database's URL is malformed (in a password, write # / ? as %23 %2F %3F): set ${place}.`,
+  );
 }
