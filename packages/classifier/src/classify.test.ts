@@ -123,7 +123,7 @@ test.each([
   [rest("PATCH"), { tier: "high_stakes", floor: "safe" }],
   [rest("GET /issues"), { tier: "review", kind: "unknown" }],
   [push(), { tier: "high_stakes", scope: { repo: "acme/web", branch: null } }],
-  [rest("POST ~/markdown"), { tier: "safe" }],
+  [rest("POST ~/markdown"), { tier: "review", kind: "unknown", floor: "safe" }],
   [{ method: "POST", url: "https://github.com/acme/web/git-upload-pack" }, { tier: "safe" }],
 ])("an unseen body: %j", (input, expected) => {
   const request = canonicalize({ ...toRawRequest(input), body: "unseen" });

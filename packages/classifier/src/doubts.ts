@@ -17,7 +17,9 @@ export function applyDoubts(request: CanonicalRequest, effects: readonly Effect[
 
   if (content.type === "unseen") {
     const notes = ["The body was not shown to us."];
-    return effects.map((effect) => (effect.kind === "read" ? effect : withDoubts(effect, notes, "safe")));
+    // A fetch may be gzipped. Any other body can hold a method override or a credential placeholder.
+    const isFetch = (effect: Effect): boolean => effect.kind === "read" && request.route.protocol === "git";
+    return effects.map((effect) => (isFetch(effect) ? effect : withDoubts(effect, notes, "safe")));
   }
   if (!sendsPlaceholder(request)) return effects;
   const notes = ["The body holds a credential placeholder, which may be sent as the real credential."];

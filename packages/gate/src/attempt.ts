@@ -46,7 +46,7 @@ export class Attempt {
     this.#key = `${requestHash}:${binding(assessment.request, context.settings.volatileHeaders)}`;
   }
 
-  /** The agent has had its answer, so whatever is still running must not spend a yes. */
+  /** The agent has had its answer, so whatever is still running must not spend a yes or raise a card. */
   giveUp(): void {
     this.#isOverdue = true;
   }
@@ -113,7 +113,7 @@ export class Attempt {
     if (!entry || reply === "pass") return { reply };
 
     const isGrant = reply === "human_grant" || reply === "classifier_grant";
-    if (isGrant && (this.#isOverdue || this.#evaluation.isAbandoned?.()))
+    if (this.#isOverdue || (isGrant && this.#evaluation.isAbandoned?.()))
       return { reply: "unavailable", entry, found };
     // Pinned before the spend, so that a failure here does not use up the yes.
     const body = reply === "human_grant" ? this.#pin(entry) : undefined;

@@ -122,6 +122,17 @@ test("an early answer is given only when the body cannot matter", async () => {
   expect(gate.events("evaluate")).toHaveLength(2);
 });
 
+test.each([
+  ["/markdown", { text: "openshell:resolve:env:GITHUB_TOKEN" }],
+  ["/applications/1/token", { _method: "DELETE" }],
+])("POST %s only reads, but its body can still need a person", async (path, body) => {
+  const gate = await startGate();
+  const request = { ...api("POST", "", body), path };
+  expect(await gate.try({ ...api("POST", "", {}), path })).toBe("allowed");
+  expect(await gate.early({ ...request, body: "unseen" })).toBeUndefined();
+  expect(await gate.try(request)).toBe("pending");
+});
+
 test("no log line holds the agent's prose, a query value or a token", async () => {
   const gate = await startGate();
   const token = `ghp_${"a1B2".repeat(9)}`;

@@ -1,6 +1,5 @@
 import { setTimeout } from "node:timers/promises";
 import { createMemoryStore } from "@oked-openshell/retry-state";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { openIssue, startGate } from "./harness.ts";
 
@@ -44,7 +43,7 @@ test.for([
   gate.oked.heal();
   gate.oked.dropHeldCalls();
   // Well past the time after which an absent card is asked for again.
-  await sleep(3500);
+  await setTimeout(3500);
   expect(gate.oked.approvals).toHaveLength(cap + 1);
   gate.oked.decide(id, "approved");
   await expect.poll(() => gate.try()).toBe("allowed");
@@ -136,4 +135,15 @@ test("a disk that fills before the card is raised is told as unavailable, not as
   isFull = false;
   await gate.oked.nextApproval();
   expect(await gate.try()).toBe("pending");
+});
+
+test("a request that was told unavailable raises no card when the store answers late", async () => {
+  const memory = createMemoryStore();
+  const thaw = Promise.withResolvers<void>();
+  const get = (key) => thaw.promise.then(() => memory.get(key));
+  const gate = await startGate({ settings: { statusCheckTimeoutMs: 1 }, store: { ...memory, get } });
+  expect(await gate.try()).toBe("unavailable");
+  thaw.resolve();
+  await gate.raise(openIssue("Next"));
+  expect((await memory.count()).entries).toBe(1);
 });
