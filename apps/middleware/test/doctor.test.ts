@@ -103,6 +103,15 @@ describe("doctor", () => {
     );
   });
 
+  test("a secret that start-up would refuse is a finding", async () => {
+    write(FILES[0], configWith("self_hosted: {}\napproval: { database_url_env: DB }"));
+    write("secrets", "DB=postgres://me:1#2@db/gate\nOKED_TELEGRAM_BOT_TOKEN: 1:a\n");
+    expect((await doctor([], { OKED_OPENSHELL_ENV: "secrets" })).findings).toMatchObject([
+      { code: "config_invalid", line: 4, fix: expect.stringContaining("secrets:2: write one NAME=value") },
+      { code: "config_invalid", line: 5, fix: expect.stringContaining("secrets:1: put a value") },
+    ]);
+  });
+
   test.each([
     [[], "nothing to check"],
     [["--policy", "none.yaml"], "no such file"],

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { UsageError } from "../errors.ts";
 import {
   apiKeyOf,
   approverOptions,
@@ -271,6 +272,24 @@ describe("secrets", () => {
     expect(["A", "B", "C", "D"].map((name) => secrets.get(name))).toEqual(["file", "two", undefined, "env"]);
     expect(() => secrets.get("E")).toThrow(/^The value of E has a space, a stray quote/);
     expect(loadSecrets({ OKED_OPENSHELL_ENV: "~/other" }).get("A")).toBe("moved");
+  });
+
+  test.each([
+    ["KEY: hunter2", "write one NAME=value on a line"],
+    ["set KEY=hunter2", "write one NAME=value on a line"],
+    ['A="a" KEY="hunter2"', "write one NAME=value on a line"],
+    ["KEY=postgres://me:123#hunter2@db/gate", "put a value that has a # in quotes"],
+    ["KEY=$HUNTER2", "write the value itself, since $NAME is not expanded"],
+  ])("%s is refused by its line, and not repeated", (line, advice) => {
+    useHome({ [ENV_FILE]: `MY_KEY="a#b" # KEY=old\n\n${line}\n` });
+    const secrets = loadSecrets({});
+    expect(() => secrets.get("KEY")).toThrow(new UsageError(`${secrets.file}:3: ${advice}.`));
+    expect(secrets.get("MY_KEY")).toBe("a#b");
+  });
+
+  test("a file that is named must exist", () => {
+    useHome({});
+    expect(() => loadSecrets({ OKED_OPENSHELL_ENV: "~/typo" })).toThrow(/typo: there is no such file/);
   });
 
   test("the paired key is the last resort, for its own service and no group with its own variable", () => {

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
-import { parseEnv } from "node:util";
 import * as z from "zod";
 import { UsageError } from "../errors.ts";
+import { readEnvFile } from "./env-file.ts";
 import { readText, resolvePath } from "./files.ts";
 import { OKED_API_URL } from "./schema.ts";
 import type { Settings } from "./types.ts";
 import { text, webUrl } from "./values.ts";
 
 export interface Secrets {
-  /** The file of `NAME=value` lines, which need not exist. */
+  /** The file of `NAME=value` lines. The default one need not exist. */
   readonly file: string;
   /** Undefined when the variable is unset or blank in both places. */
   get(variable: string): string | undefined;
@@ -26,14 +26,13 @@ export function placeOf(secrets: Secrets, variable: string, key: string): string
 
 /** Secrets from the environment, then from `$OKED_OPENSHELL_ENV` or `~/.config/oked-openshell/env`. */
 export function loadSecrets(env: NodeJS.ProcessEnv = process.env): Secrets {
-  const file = resolvePath(env["OKED_OPENSHELL_ENV"] || "~/.config/oked-openshell/env");
-  const lines = existsSync(file) ? readText(file, "the secrets file").split(/[\r\n]+/) : [];
-  // Line by line, so that a stray quote or a line with no `=` cannot swallow the next secret.
-  const saved = new Map(lines.flatMap((line) => Object.entries(parseEnv(line.trim()))));
+  const named = env["OKED_OPENSHELL_ENV"];
+  const file = resolvePath(named || "~/.config/oked-openshell/env");
+  const saved = named || existsSync(file) ? readEnvFile(file) : undefined;
   return {
     file,
     get(variable) {
-      const value = env[variable]?.trim() || saved.get(variable)?.trim() || undefined;
+      const value = env[variable]?.trim() || saved?.(variable)?.trim() || undefined;
       // Such a value cannot go in a header, and the error that said so would quote it.
       if (value && /[^!-~]|^["']/.test(value)) {
         const name = nameOf(variable, "the config");
