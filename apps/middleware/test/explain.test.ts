@@ -50,6 +50,20 @@ describe("one request", () => {
     });
   });
 
+  test("applies the patterns of a rule and of bot_commands", async () => {
+    const patterns = file(
+      "patterns.yaml",
+      String.raw`approvers: { default: team }
+github: { bot_commands: ["(?i)^ship it$"] }
+rules: [{ name: greek, path: /issues$, when: [{ field: title, op: regex, value: '^\p{Greek}+$' }], tier: safe }]`,
+    );
+    const tierOf = async (path, body) =>
+      (await report(["--config", patterns, REPO + path, "-d", JSON.stringify(body)])).tier;
+    expect(await tierOf("/issues", { title: "λάθος" })).toBe("safe");
+    expect(await tierOf("/issues", { title: "Bug" })).toBe("review");
+    expect(await tierOf("/issues/1/comments", { body: "Fine.\nShip it" })).toBe("review");
+  });
+
   test("takes the default branch from its flag", async () => {
     const args = ["-T", file("put.json", '{"content":"aGk=","branch":"trunk"}'), `${REPO}/contents/a.txt`];
     expect((await report(args)).tier).toBe("warning");

@@ -1,11 +1,13 @@
 import { type ChildProcess, execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { chownSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { findTool } from "../tools/index.ts";
+
+const PASSWORD = "pass#word";
 
 export interface Postgres {
   readonly url: string;
@@ -24,26 +26,43 @@ export function findPostgres(): string | undefined {
   return initdb && dirname(realpathSync(initdb));
 }
 
-/** Starts a real, throwaway server on a free loopback port. */
-export async function startPostgres(programs: string): Promise<Postgres> {
+/** Starts a real, throwaway server on a free loopback port. With `tls`, it demands TLS and a password. */
+export async function startPostgres(
+  programs: string,
+  tls?: { key: string; cert: string },
+): Promise<Postgres> {
   const folder = mkdtempSync(join(tmpdir(), "oked-postgres-"));
   const user = unprivilegedUser();
   if (user) chownSync(folder, user.uid, user.gid);
-  const options = { ...user, cwd: folder };
+  const options = { ...user, cwd: folder, env: { ...process.env, HOME: folder } };
   const run = async (program: string, ...args: string[]): Promise<string> =>
     (await promisify(execFile)(join(programs, program), args, options)).stdout;
 
+  function save(name: string, text: string): void {
+    writeFileSync(join(folder, name), text, { mode: 0o600 });
+    if (user) chownSync(join(folder, name), user.uid, user.gid);
+  }
+
+  save("password", PASSWORD);
   await run(
     "initdb",
     "--pgdata=data",
     "--username=oked",
     "--auth=trust",
+    "--pwfile=password",
     "--no-sync",
     "--encoding=UTF8",
     "--locale=C",
   );
+  if (tls) {
+    save("data/server.key", tls.key);
+    save("data/server.crt", tls.cert);
+    save("data/postgresql.auto.conf", "ssl = on\n");
+    save("data/pg_hba.conf", "hostssl all all 127.0.0.1/32 scram-sha-256\n");
+  }
   const port = await freePort();
-  const urlOf = (database: string): string => `postgres://oked@127.0.0.1:${port}/${database}`;
+  const login = tls ? `oked:${encodeURIComponent(PASSWORD)}` : "oked";
+  const urlOf = (database: string): string => `postgres://${login}@127.0.0.1:${port}/${database}`;
   const sql = async (url: string, statement: string): Promise<string> =>
     (await run("psql", "-XAt", "-c", statement, url)).trim();
   let server: ChildProcess | undefined;
