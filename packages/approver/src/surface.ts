@@ -4,6 +4,7 @@ import type { DatabaseSync } from "node:sqlite";
 import type { Decision } from "@oked-openshell/client";
 
 export type Tier = "safe" | "warning" | "review" | "high_stakes";
+/** Signed into the receipt. OKed's format lists these three; our verifier takes any name. */
 export type Channel = "dashboard" | "telegram" | "mobile";
 /** Fields must hold no secret, and no text that an agent wrote. */
 export type Log = (event: string, fields: Readonly<Record<string, unknown>>) => void;

@@ -1,8 +1,9 @@
+import { MAX_BODY_BYTES } from "@oked-openshell/request";
 import { formatAddress } from "./address.ts";
 import type { Settings } from "./types.ts";
 
-/** The largest body that OpenShell sends in one message, and the limit that we advertise. */
-export const MAX_PAYLOAD_BYTES = 4 * 1024 * 1024;
+/** We ask OpenShell for as much of a body as we parse. */
+export const MAX_PAYLOAD_BYTES = MAX_BODY_BYTES;
 /** Time for the call itself, on top of the longest wait inside an evaluation. */
 const TIMEOUT_MARGIN_MS = 1000;
 

@@ -51,3 +51,12 @@ test("the longest card fits, in each state", () => {
     expect(parseHtml(html).text.length).toBeLessThanOrEqual(4096);
   }
 });
+
+test.each([
+  ["mobile", "by Dana in the app"],
+  ["slack", "by Dana in slack"],
+])("a decision on another surface, %s, is worded as on the dashboard", (channel, words) => {
+  const card = Object.fromEntries(parts.map((part) => [part, "text"]));
+  const outcome = { decision: "approved", decidedBy: "Dana", channel };
+  expect(parseHtml(cardMessage({ ...approval, card, outcome }, "").html).text).toContain(words);
+});

@@ -13,6 +13,11 @@ const SHARES = {
   footnote: 260,
 };
 const MAX_LINK_UNITS = 500;
+const PLACES: Readonly<Record<string, string>> = {
+  dashboard: "on the dashboard",
+  telegram: "in Telegram",
+  mobile: "in the app",
+};
 
 export const OUTCOMES = { approved: "✅ Approved", denied: "🚫 Denied", timed_out: "⌛ Timed out" } as const;
 
@@ -51,7 +56,7 @@ function heading({ tier, outcome }: Approval): string {
   if (!outcome)
     return tier === "high_stakes" ? "🔴 <b>High stakes: approval needed</b>" : "🟡 <b>Approval needed</b>";
   const { decision, decidedBy, channel } = outcome;
-  const where = channel === "telegram" ? "in Telegram" : `on the ${channel}`;
+  const where = PLACES[channel ?? ""] ?? `in ${channel}`;
   return `<b>${OUTCOMES[decision]}</b>${decidedBy ? ` by ${inline(decidedBy, SHARES.name)} ${where}` : ""}`;
 }
 
