@@ -135,6 +135,8 @@ test.each([
   ["UTF-16", put(Buffer.from('{"a":1}', "utf16le")), /not valid JSON/],
   ["invalid UTF-8", put(Buffer.from('{"a":"\xff"}', "latin1")), /UTF-8/],
   ["deep nesting", put("[".repeat(10_000) + "]".repeat(10_000)), /nesting/],
+  ["a long key", put(`{"${"k".repeat(300_000)}":1}`), /characters in JSON keys/],
+  ["many keys", put(`{${Array.from({ length: 5001 }, (_, n) => `"${n}":1`).join()}}`), /different JSON keys/],
   ["a million values", put(`[${"0,".repeat(1e6)}0]`), /JSON values/],
   ["a long number", put(`[${"9".repeat(1e6)}]`), /digits/],
   ["many form fields", put("a=1&".repeat(5000)), /form fields/],

@@ -1,4 +1,4 @@
-import { MAX_DEPTH, MAX_NUMBER_LENGTH } from "./limits.ts";
+import { MAX_DEPTH, MAX_KEY_NAMES, MAX_KEY_TEXT, MAX_NUMBER_LENGTH } from "./limits.ts";
 import { pastLimit, type Reading } from "./reading.ts";
 
 export interface JsonScan {
@@ -14,7 +14,7 @@ const STRUCTURE = new RegExp(String.raw`["[\]{}:,]|[-\d][-+.\deE]{0,${MAX_NUMBER
 /** A double holds every integer of this many digits. */
 const EXACT_DIGITS = 15;
 /** After an escaped quote more tend to follow, and stepping is then cheaper than searching. */
-const STEPS_AFTER_ESCAPE = 64;
+const STEPS_AFTER_ESCAPE = 16;
 
 /**
  * Checks the limits before `JSON.parse` spends anything, and counts what it would not report.
@@ -22,6 +22,9 @@ const STEPS_AFTER_ESCAPE = 64;
  */
 export function scanJson(text: string, reading: Reading, maxValues: number): JsonScan {
   let keys = 0;
+  let keyText = 0;
+  const names = new Set<string>();
+  let [stringStart, stringEnd] = [0, 0];
   let depth = 0;
   let tokens = 0;
   let plainNumbers = true;
@@ -30,10 +33,16 @@ export function scanJson(text: string, reading: Reading, maxValues: number): Jso
     const token = match[0];
     switch (token) {
       case '"':
-        STRUCTURE.lastIndex = endOfString(text, STRUCTURE.lastIndex);
+        stringStart = STRUCTURE.lastIndex;
+        STRUCTURE.lastIndex = endOfString(text, stringStart);
+        stringEnd = STRUCTURE.lastIndex - 1;
         break;
       case ":":
         keys++;
+        keyText += stringEnd - stringStart;
+        if (keyText > MAX_KEY_TEXT) throw pastLimit(MAX_KEY_TEXT, "characters in JSON keys");
+        names.add(text.slice(stringStart, stringEnd));
+        if (names.size > MAX_KEY_NAMES) throw pastLimit(MAX_KEY_NAMES, "different JSON keys");
         break;
       case "{":
       case "[":

@@ -7,6 +7,12 @@ export const MAX_DEPTH = 64;
 /** JSON costs by the value, not by the byte. This admits a git tree of about 6,000 files. */
 export const MAX_JSON_VALUES = 30_000;
 
+/** V8 copies and hashes each key, at several times the cost of a value. That tree has about 100 KiB of them. */
+export const MAX_KEY_TEXT = 256 * 1024;
+
+/** Each new name costs several times as much as a repeated one. A gist has one for each file. */
+export const MAX_KEY_NAMES = 5000;
+
 /** A model writes a tool's arguments, and each is also case-folded and sorted, at three times the cost. */
 export const MAX_MCP_VALUES = 10_000;
 

@@ -11,6 +11,17 @@ const hex = (n: number): string => n.toString(16).padStart(6, "0");
 const series = (unit: (id: string) => string, bytes = SIZE): string =>
   Array.from({ length: bytes / unit(hex(0)).length }, (_, n) => unit(hex(n))).join("");
 
+/** As many units as the limit on values lets us read, each padded so that they fill the body. */
+const widest = (count: number, unit: (id: string) => string): string => {
+  const padding = Math.floor(SIZE / count) - unit(hex(0)).length;
+  return series((id) => unit("x".repeat(padding) + id));
+};
+
+/** As many keys as the limits let us read, and a text that fills the rest of the body. */
+const crowded = (count: number, unit: (id: string) => string): string =>
+  series(unit, count * unit(hex(0)).length);
+const FILLER = `"${fill("word ", SIZE - 2 ** 19)}"`;
+
 const post = (path: string, body: string | Uint8Array, headers = {}): GateRequest => ({
   method: "POST",
   path,
@@ -62,6 +73,10 @@ export const SHAPES: Readonly<Record<string, () => GateRequest>> = {
   "comment: empty lines": () => comment("\\n"),
   "comment: mentions": () => comment("@a > `/ "),
   "comment: near tokens": () => comment("ghp_ eyJ sk- AKIA "),
+  "comment: near URL passwords": () => comment(`://${"a".repeat(250)}:${"b".repeat(250)}`),
+  "comment: near passwords, packed": () => comment("://:://a:b"),
+  "comment: near bot commands": () => comment("\\n  bors  "),
+  "comment: emoji": () => comment("😀 ok "),
   "JSON: deep lists": () => issue(fill("[", SIZE / 2) + fill("]", SIZE / 2)),
   "JSON: deep objects": () => issue(`${fill('{"a":', (SIZE * 5) / 6)}1${fill("}", SIZE / 6)}`),
   "JSON: many keys": () => issue(`{${series((id) => `"k${id}":1,`)}"z":1}`),
@@ -73,6 +88,35 @@ export const SHAPES: Readonly<Record<string, () => GateRequest>> = {
   "JSON: 4,000 long fields": () =>
     elsewhere(`{${series((id) => `"k${id}":"${"word ".repeat(200)}",`)}"z":1}`),
   "JSON: 40,000 fields": () => elsewhere(`{${series((id) => `"k${id}":"${"word ".repeat(18)}",`)}"z":1}`),
+  "JSON: 29,000 long keys": () => issue(`{${widest(29_000, (id) => `"${id}":1,`)}"z":1}`),
+  "JSON: 5,000 keys": () => issue(`{${crowded(4990, (id) => `"k${id}":1,`)}"z":${FILLER}}`),
+  "JSON: 5,000 keys, on another host": () =>
+    elsewhere(`{${crowded(4990, (id) => `"k${id}":1,`)}"z":${FILLER}}`),
+  "JSON: 29,000 decimals": () => issue(`{"labels":[${"1.0,".repeat(29_000)}${FILLER}]}`),
+  "comment: 14,000 small objects": () =>
+    post(
+      `${REPO}/issues/1/comments`,
+      `{"a":[${crowded(14_000, (id) => `{"k${id.slice(-3)}":"a"},`)}1],"body":${FILLER}}`,
+    ),
+  "JSON: 29,000 long texts": () => issue(`{"labels":[${widest(29_000, (id) => `"${id}",`)}"z"]}`),
+  "JSON: 14,000 small objects": () =>
+    issue(`{"labels":[${crowded(14_000, (id) => `{"k${id.slice(-3)}":1.0},`)}${FILLER}]}`),
+  "comment: 5,000 keys": () =>
+    post(`${REPO}/issues/1/comments`, `{${crowded(4990, (id) => `"k${id}":"a",`)}"body":${FILLER}}`),
+  "GraphQL: 5,000 variables": () =>
+    post(
+      "/graphql",
+      `{"query":"mutation{deleteLabel(input:{id:1}){a}}","variables":{${crowded(4990, (id) => `"k${id}":1,`)}"z":${FILLER}}}`,
+    ),
+  "MCP: 5,000 arguments": () =>
+    mcp(
+      `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t","arguments":{${crowded(4990, (id) => `"k${id}":1,`)}"z":${FILLER}}}}`,
+    ),
+  "JSON: a tree of 7,000 files": () =>
+    post(
+      `${REPO}/git/trees`,
+      `{"tree":[${widest(7000, (id) => `{"path":"src/${id}","mode":"100644","content":"x"},`)}{}]}`,
+    ),
   "JSON: a tree of many files": () =>
     post(
       `${REPO}/git/trees`,

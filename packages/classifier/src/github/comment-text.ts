@@ -5,8 +5,8 @@ import type { Call } from "./call.ts";
 /** Above GitHub's own limit for a comment. Operators' patterns run too slowly on much more. */
 const MAX_PATTERN_TEXT = 256 * 1024;
 
-/** Blank or invisible characters, but no line break, so that each line is scanned once. */
-const INDENT = String.raw`^[\t\v\f\p{Zs}\p{Cf}]*`;
+/** A line break, which V8 finds several times as fast as `^`, and the blank or invisible characters after it. */
+const NEW_LINE = String.raw`[\n\r\u2028\u2029][\t\v\f\p{Zs}\p{Cf}]*`;
 const GAP = String.raw`[:,\t\p{Zs}]+`;
 /** These also answer to their name without an `@`. */
 const BARE_BOTS = "(?:bors|atlantis)";
@@ -20,12 +20,17 @@ const AT_LINE_START = [
   BARE_BOTS + GAP + VERBS,
   String.raw`\.(?:deploy|noop)(?![\w./-])`,
 ];
-const BOT_COMMAND = new RegExp(`${INDENT}(?:${AT_LINE_START.join("|")})|@${BOTS}${GAP}${VERBS}`, "imu");
+const COMMAND_LINE = new RegExp(`${NEW_LINE}(?:${AT_LINE_START.join("|")})`, "iu");
+const ADDRESSED_BOT = new RegExp(`@${BOTS}${GAP}${VERBS}`, "iu");
+
+function commandsBot(text: string): boolean {
+  return COMMAND_LINE.test(`\n${text}`) || ADDRESSED_BOT.test(text);
+}
 
 /** Raises a comment or review whose text would command a bot or publish a credential. */
 export function checkText({ args, risk, context }: Call): void {
   const bodies = textsIn(args, "body");
-  if (bodies.some((body) => BOT_COMMAND.test(body))) risk.raise("review", "The text commands a bot.");
+  if (bodies.some(commandsBot)) risk.raise("review", "The text commands a bot.");
   if (textsIn(args).some(holdsCredential))
     risk.raise("review", "The text holds what looks like a credential.");
 
