@@ -9,7 +9,7 @@ const QUOTE = "> ";
 
 /** Untrusted text as one line of at most `max` UTF-16 units: masked, escaped, then cut in the middle. */
 export function line(text: string, max: number, mask = maskCredentials): string {
-  const [head, tail] = fit(text, max, { mask, escape: escapeLine, cost: (unit) => unit.length });
+  const [head, tail] = fit(text, max, { mask, escape: escapeLine, cost: (shown) => shown.length });
   return tail === undefined ? head : `${head}${mark(text, head, tail)}${tail}`;
 }
 
@@ -18,7 +18,7 @@ export function line(text: string, max: number, mask = maskCredentials): string 
  * A line break counts as `lineCost` units, which bounds the height too.
  */
 export function quotation(text: string, max: number, lineCost: number, mask = maskCredentials): string {
-  const cost = (unit: string): number => (unit === "\n" ? lineCost : unit.length);
+  const cost = (shown: string): number => shown.length + (shown.split("\n").length - 1) * (lineCost - 1);
   const [head, tail] = fit(text.trimEnd(), max - 3 * QUOTE.length, { mask, escape: escapeBlock, cost });
   const quote = (part: string): string => QUOTE + part.replaceAll("\n", `\n${QUOTE}`);
   return tail === undefined ? quote(head) : [quote(head), mark(text, head, tail), quote(tail)].join("\n");
@@ -57,7 +57,7 @@ function mark(text: string, head: string, tail: string): string {
 interface Style {
   readonly mask: (text: string) => string;
   readonly escape: (text: string) => string;
-  readonly cost: (unit: string) => number;
+  readonly cost: (shown: string) => number;
 }
 
 /** The whole of the text, or its two ends. Only those ends of a long text are ever masked or escaped. */
@@ -65,8 +65,7 @@ function fit(text: string, max: number, { mask, escape, cost }: Style): [head: s
   const window = max + 2 * MASK_MARGIN;
   const masked = text.length <= 2 * window ? mask(text) : undefined;
   const whole = masked !== undefined && masked.length <= 2 * max ? escape(masked) : undefined;
-  const units = unitsOf(whole ?? "");
-  if (whole !== undefined && take(units, max, cost).length === units.length) return [whole];
+  if (whole !== undefined && cost(whole) <= max) return [whole];
 
   // A window may end inside a secret, which then goes unmasked, so its inner margin is dropped.
   const start = masked ?? mask(text.slice(0, window)).slice(0, -MASK_MARGIN);
