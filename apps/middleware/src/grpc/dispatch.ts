@@ -42,6 +42,11 @@ function timeoutOf({ "grpc-timeout": header }: IncomingHttpHeaders): number | un
 
 function ignore(): void {}
 
+/** Node keeps a closed stream until a full collection, and through its listeners the whole request. */
+function dropListeners(this: ServerHttp2Stream): void {
+  this.removeAllListeners().on("error", ignore);
+}
+
 /** Takes each new stream through the limits and authentication, and only then chooses its path. */
 export function createDispatch(
   options: DispatchOptions,
@@ -80,7 +85,7 @@ export function createDispatch(
 
   return (stream, headers, connection) => {
     // A reset is an error event, and `close` follows it.
-    stream.on("error", ignore);
+    stream.on("error", ignore).on("close", dropListeners);
     const rpc = RPCS.get(headers[":path"] ?? "");
     if (!rpc) return refuse(stream, new ConnectError("no such RPC", Code.Unimplemented));
 
