@@ -1,3 +1,4 @@
+import { isReadMethod } from "@oked-openshell/request";
 import type { Context } from "./context.ts";
 import { createEffect, createRead, type Draft } from "./effect.ts";
 import { bytesPreview } from "./preview.ts";
@@ -6,11 +7,6 @@ import type { Effect, Kind, Tier } from "./types.ts";
 import { asList, asObject, bodyFields, withQuery } from "./values.ts";
 
 const WRITES = new Set(["POST", "PUT", "PATCH"]);
-
-/** Only these exact spellings: a server may do anything with `get`. */
-function isReadMethod(method: string): boolean {
-  return method === "GET" || method === "HEAD" || method === "OPTIONS";
-}
 
 /** A body that we have not seen could hold a method override. */
 export function isRead({ request }: Context, method: string): boolean {

@@ -3,7 +3,7 @@ import { createBodyCollector } from "./collector.ts";
 import { holdsPlaceholder } from "./credentials.ts";
 import { decodeFields } from "./form.ts";
 import { withLowerCaseNames } from "./headers.ts";
-import { interpret, type Interpretation, isRead, overridesRequestLine } from "./interpret.ts";
+import { interpret, type Interpretation, isReadMethod, overridesRequestLine } from "./interpret.ts";
 import { MAX_BODY_BYTES } from "./limits.ts";
 import { isGithub, normalHost, percentDecoded, routeOf } from "./route.ts";
 import type { CanonicalRequest, Content, Header, JsonObject, RawBody } from "./types.ts";
@@ -88,7 +88,7 @@ class LazyRequest implements CanonicalRequest {
 
 /** Most requests are reads with nothing to interpret. */
 function isPlainRead({ method, body, query, headers }: RawRequest, route: Route): boolean {
-  if (!isRead(method) || !(body instanceof Uint8Array) || body.length > 0) return false;
+  if (!isReadMethod(method) || !(body instanceof Uint8Array) || body.length > 0) return false;
   if (route.protocol === "github-graphql" || headers.some(overridesRequestLine)) return false;
   return !percentDecoded(query).includes("_method");
 }

@@ -15,7 +15,8 @@ export interface Interpretation extends Pick<ParsedBody, "content" | "stableDige
 const METHOD_OVERRIDE = /^x[-_](?:http[-_]method(?:[-_]override)?|method[-_]override)$/;
 const PATH_OVERRIDE = /^x[-_](?:original|rewrite)[-_]ur[il]$/;
 
-export function isRead(method: string): boolean {
+/** Only these exact spellings: a server may do anything with `get`. */
+export function isReadMethod(method: string): boolean {
   return method === "GET" || method === "HEAD" || method === "OPTIONS";
 }
 
@@ -35,7 +36,7 @@ export function interpret(request: RawRequest, route: Route, params: JsonObject)
 
   const parameters = body.parameters ?? [];
   const methodOverrides = findOverrides(request.headers, [...query, ...parameters]);
-  const isGithubWrite = isGithub(route) && !isRead(request.method);
+  const isGithubWrite = isGithub(route) && !isReadMethod(request.method);
   const { ambiguities } = reading;
   if (methodOverrides.length > 0)
     ambiguities.add("The request asks the server to treat it as another method.");
