@@ -37,5 +37,5 @@ export function createBench(isSmoke: boolean): Bench {
 
   const command = join(folder, "bin/oked-openshell.js");
   process.env["OKED_TEST_BIN"] = command;
-  return { folder, command, isSmoke, rounds: isSmoke ? 1 : 5 };
+  return { folder, command, isSmoke, rounds: isSmoke ? 1 : 11 };
 }

@@ -3,7 +3,7 @@ import { figure, median, printTable, type Row } from "../report.ts";
 import { memoryMib } from "../servers.ts";
 import { type Contender, count, run, type Run } from "./run.ts";
 
-const RUN_SECONDS = 1.5;
+const RUN_SECONDS = 0.75;
 /** V8 optimises by the call, and few requests of a mix reach the code for approvals. */
 const WARM_UP_SECONDS = { passing: 3, withApprovals: 10 };
 /** Every run is a multiple of this, so that each share is whole, and fills its streams. */
