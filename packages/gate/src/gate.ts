@@ -1,4 +1,4 @@
-import { canonicalize, requestHash } from "@oked-openshell/request";
+import { canonicalize, type CanonicalRequest, requestHash } from "@oked-openshell/request";
 import { Assessment } from "./assessment.ts";
 import { Attempt, type Outcome } from "./attempt.ts";
 import { createContext, messageOf } from "./context.ts";
@@ -15,6 +15,11 @@ const UNINSPECTABLE: Outcome = { reply: "uninspectable" };
 const UNAVAILABLE: Outcome = { reply: "unavailable" };
 
 type Decide<T> = (evaluation: Evaluation, assessment: Assessment, hash: string | undefined) => T | Promise<T>;
+
+/** Only a git fetch passes with its body unseen, so no other head is worth classifying. */
+function awaitsBody({ body, route, hasPlaceholder }: CanonicalRequest): boolean {
+  return body === "unseen" && route.protocol !== "git" && !hasPlaceholder;
+}
 
 /**
  * Makes the gate. It trusts its caller for the sandbox's identity, and never waits for a person.
@@ -84,6 +89,7 @@ export function createGate(options: GateOptions): Gate {
     let outcome: Outcome | undefined;
     try {
       const request = canonicalize(evaluation.request, context.classifier);
+      if (how === decideEarly && awaitsBody(request)) return undefined;
       hash = requestHash(request, sandbox.id);
       assessment = new Assessment(context, request);
       const deciding = how(evaluation, assessment, hash);
