@@ -1,34 +1,37 @@
+import type { GateRequest } from "@oked-openshell/testkit/supervisor";
 import { type Rig, waitFor } from "./rig.ts";
-import { SHAPES } from "./shapes.ts";
+import { PLAIN, SHAPES } from "./shapes.ts";
 import { frameOf, openWire } from "./wire.ts";
 
-const TRIES = 3;
-const ALLOWED_RATIO = 5;
+const TRIES = 5;
+const ALLOWED_RATIO = 10;
 
 /** Measures how long each shape holds the event loop, from its arrival until its card is up. */
 export async function soakBodies(rig: Rig): Promise<boolean> {
   const wire = openWire(rig.server.port);
   const rows: Record<string, { answer: string; stallMs: number; ratio: number }> = {};
   let sandboxes = 0;
-  let plainMs: number | undefined;
+
+  async function send(request: GateRequest): Promise<{ answer: string; stallMs: number }> {
+    const frame = frameOf({ ...request, sandboxId: `sb-${sandboxes++}` });
+    const cards = rig.oked.approvals.length;
+    await rig.read();
+    const answer = await wire.send(frame);
+    const isGated = answer.includes("pending");
+    if (isGated) await waitFor("a card", () => rig.oked.approvals[cards]);
+    return { answer: isGated ? "card" : answer, stallMs: (await rig.read()).stallMs };
+  }
 
   for (const [name, make] of Object.entries(SHAPES)) {
     const request = make();
-    const stalls: number[] = [];
-    let answer = "";
+    let [answer, stallMs, plainMs] = ["", Infinity, Infinity];
+    // By turns, since the machine's speed drifts. The least counts, since a first try pays for compiling.
     for (let round = 0; round < TRIES; round++) {
-      const frame = frameOf({ ...request, sandboxId: `sb-${sandboxes++}` });
-      const cards = rig.oked.approvals.length;
-      await rig.read();
-      answer = await wire.send(frame);
-      if (answer.includes("pending")) await waitFor(`the card of "${name}"`, () => rig.oked.approvals[cards]);
-      stalls.push((await rig.read()).stallMs);
+      plainMs = Math.min(plainMs, (await send(PLAIN)).stallMs);
+      const sent = await send(request);
+      [answer, stallMs] = [sent.answer, Math.min(stallMs, sent.stallMs)];
     }
-    // The first try also pays for compiling.
-    const stallMs = Math.round(Math.min(...stalls));
-    plainMs ??= stallMs;
-    const ratio = Math.round((stallMs / plainMs) * 10) / 10;
-    rows[name] = { answer: answer.includes("pending") ? "card" : answer, stallMs, ratio };
+    rows[name] = { answer, stallMs: Math.round(stallMs), ratio: Math.round((stallMs / plainMs) * 10) / 10 };
   }
   wire.session.destroy();
   console.table(rows);

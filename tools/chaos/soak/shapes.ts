@@ -57,9 +57,11 @@ function pushOfEmptyBlobs(): GateRequest {
   return push(command("1"), "0000", header, Buffer.alloc(count * blob.length, blob), Buffer.alloc(20));
 }
 
-/** Bodies that are hard to parse, classify, match or put on a card. The first is the yardstick. */
+/** The yardstick: an issue with one long text. */
+export const PLAIN = issueText("Some plain words. ");
+
+/** Bodies that are hard to parse, classify, match or put on a card. */
 export const SHAPES: Readonly<Record<string, () => GateRequest>> = {
-  "plain: an issue with one long text": () => issueText("Some plain words. "),
   "text: escapes": () => issueText("\\u0041\\n"),
   "text: emoji": () => issueText("😀"),
   "text: invisible characters": () => issueText("\u202E\u200B"),
